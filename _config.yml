@@ -6,10 +6,7 @@ only_build_toc_files: true
 exclude_patterns: [solutions, release, submitted, autograded, feedback, my-course, book/labs/sources, book/web, ".*"]
 
 execute:
-  execute_notebooks: force
-  timeout: 300
-  run_in_temp: true
-  exclude_patterns: ["book/labs/*"]  # Labs download models, so they keep their outputs.
+  execute_notebooks: "off"  # lesson_pages, below, runs the lessons that have changed. An error in one fails the build.
 
 parse:
   myst_enable_extensions: [dollarmath]
@@ -18,7 +15,12 @@ html:
   home_page_in_navbar: true
 
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline, lmcourse.authoring.appendices, lmcourse.authoring.slides, lmcourse.web.pages]
+  extra_extensions:
+    - sphinx-mathjax-offline
+    - lmcourse.authoring.appendices
+    - lmcourse.authoring.lesson_pages
+    - lmcourse.authoring.slides
+    - lmcourse.web.pages
   local_extensions:
     sphinx_hooks: book
   config:
@@ -38,7 +40,6 @@ sphinx:
       navbar_persistent: []  # Otherwise there are two search bars.
       home_page_in_toc: true
       use_download_button: true
-    nb_execution_raise_on_error: true
     nb_merge_streams: true
     # Show each figure's first frame, and load no widget script from elsewhere.
     nb_ipywidgets_js: {}

@@ -1,8 +1,5 @@
 """Repairs to the pages that Jupyter Book makes."""
 
-import os
-import re
-
 from docutils import nodes
 
 
@@ -21,15 +18,7 @@ def _drop_thebe(app, page, template, context, doctree):
     ]
 
 
-def _link_pages(app, page, template, context, doctree):
-    """A figure links to a lesson by the name of its notebook, and here each lesson is a page."""
-    if "body" in context:
-        context["body"] = re.sub(r'(<a href="\.\./\d\d-[\w-]+/[\w-]+)\.ipynb"', r'\1.html"', context["body"])
-
-
 def setup(app):
-    os.environ["TQDM_DISABLE"] = "1"  # For the kernels. A page would keep every frame of a progress bar.
     app.connect("doctree-resolved", _describe_plots)
     app.connect("html-page-context", _drop_thebe, priority=900)
-    app.connect("html-page-context", _link_pages)
     return {"parallel_read_safe": True}

@@ -4,7 +4,7 @@ import io
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
@@ -15,6 +15,8 @@ from lmcourse import reports, workfolder
 from lmcourse.errors import CourseError
 from lmcourse.exercises.record import installed_sheets
 from lmcourse.exercises.verdict import PASSED
+from lmcourse.extras import require_extra
+from lmcourse.jupyter.launch import open_lab
 from lmcourse.reports import say
 from lmcourse.term.commands import Chapter, Class, Course
 from lmcourse.term.commands import app as class_commands
@@ -22,6 +24,8 @@ from lmcourse.term.commands import app as class_commands
 app = typer.Typer(help="A hands-on course on language models.", add_completion=False, pretty_exceptions_enable=False)
 
 app.add_typer(class_commands, name="class")
+
+_UsageError: Any = typer.BadParameter.__base__  # The one way to name it that Colab's Typer shares with the latest.
 
 Model = Annotated[str, Option("--model", metavar="M", help="`stories`, a folder, or a name on the Hugging Face hub.")]
 
@@ -34,10 +38,12 @@ def start(
     port: Annotated[int | None, Option(min=1, max=65535, help="The port for JupyterLab.")] = None,
 ) -> None:
     """Copy the notebooks to a work folder, never overwriting one, and open JupyterLab."""
-    copied, kept = workfolder.copy_course(folder)
-    say(f"Your notebooks are in {folder.resolve()}: {copied} new, {kept} left as they were.")
+    copied = workfolder.copy_course(folder)
+    say(f"Your notebooks are in {folder.resolve()}: {copied.new} new, {copied.kept} left as they were.")
+    for cause in copied.unreadable:
+        say(f"Note: {cause}. For a fresh copy, move it out of the folder and run this again.")
     if not copy_only:
-        raise typer.Exit(workfolder.open_lab(folder, not no_browser, port, first_visit=not kept))
+        raise typer.Exit(open_lab(folder, not no_browser, port, first_visit=not copied.kept))
 
 
 @app.command()
@@ -46,12 +52,14 @@ def check(
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
     """Run the visible checks. Exits with 1 unless all of them pass."""
-    checked = list(workfolder.check_paths(paths))
+    checked = workfolder.check_paths(paths)
     if as_json:
-        print(json.dumps(reports.as_json(checked), indent=1))
+        print(json.dumps(reports.as_json(checked.notebooks), indent=1))
     else:
-        reports.print_checks(checked)
-    if any(mark.verdict.status != PASSED for _, _, marks in checked for mark in marks):
+        reports.print_checks(checked.notebooks)
+    for cause in dict.fromkeys(checked.unreadable.values()):
+        say(f"Not checked: {cause}.", error=True)
+    if checked.unreadable or any(mark.verdict.status != PASSED for _, _, marks in checked.notebooks for mark in marks):
         raise typer.Exit(1)
 
 
@@ -60,7 +68,8 @@ def progress(
     folder: Annotated[Path | None, Argument(metavar="[DIR]", help="By default my-course, or else here.")] = None,
 ) -> None:
     """Show where you stand, and what comes next."""
-    reports.print_progress(list(workfolder.check_paths([folder or workfolder.default_folder()])), installed_sheets())
+    checked = workfolder.check_paths([folder or workfolder.default_folder()])
+    reports.print_progress(checked.notebooks, checked.unreadable, installed_sheets())
 
 
 @app.command()
@@ -153,6 +162,7 @@ def grade(
     course: Course = Path(),
 ) -> None:
     """Grade a class on the hidden cases, in a sandbox. Run it again at any time: only what has changed is run."""
+    require_extra("teacher")
     from lmcourse.term.grade import Options, grade
 
     console = Console(stderr=True)
@@ -176,6 +186,7 @@ def sync(
     course: Course = Path(),
 ) -> None:
     """Write the instructor and student notebooks from the lessons in solutions/."""
+    require_extra("teacher")
     from lmcourse.authoring.sync import sync
 
     if check and execute:
@@ -198,6 +209,7 @@ def book(
     course: Course = Path(),
 ) -> None:
     """Build the book in _build/html, as plain files that any host can serve."""
+    require_extra("book")
     from lmcourse.authoring.book import build_book, server_for
 
     site = build_book(course, live=not static)
@@ -216,9 +228,11 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal can show Khmer.
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], standalone_mode=False))
-    except typer.TyperException as error:
+    except _UsageError as error:
         message = error.format_message()
-    except (CourseError, OSError) as error:
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except CourseError as error:
         message = str(error)
     say(f"lmcourse: {message}", error=True)
     sys.exit(2)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lmcourse.errors import CourseError
-from lmcourse.exercises.record import Sheet, sheets_for
+from lmcourse.exercises.record import Sheet, installed_sheets, sheets_for
 from lmcourse.files import write_zip
 from lmcourse.grading.archives import folder_files
 from lmcourse.grading.marking import Mark, mark_notebook
@@ -26,9 +26,14 @@ def pack(chapter: str, folder: Path, out: Path | None) -> Packed:
     if not folder.is_dir():
         raise CourseError(f"{folder} is not a folder")
     files = [file for file in folder_files(folder) if is_notebook(file.path)]
-    homes = sorted({(folder / file.path).parent for file in files})
-    sheets = {(sheet.chapter, sheet.name): sheet for home in homes for sheet in sheets_for(home)}
+    sheets, damaged = {(sheet.chapter, sheet.name): sheet for sheet in installed_sheets()}, {}
+    for home in sorted({(folder / file.path).parent for file in files}):
+        try:
+            sheets |= {(sheet.chapter, sheet.name): sheet for sheet in sheets_for(home)}
+        except CourseError as error:  # It stops only the handing in of the notebooks beside it.
+            damaged[str(home)] = str(error)
     hand_in = survey(files, list(sheets.values()))
+    hand_in.broken |= damaged
     if not hand_in.chapters:
         raise CourseError("; ".join([f"{folder} holds no notebook of this course", *hand_in.broken.values()]))
     name, contents = chapter_named(chapter, hand_in.chapters), {}

@@ -1,4 +1,4 @@
-"""Messages as HTML."""
+"""Messages and figures as HTML."""
 
 import re
 from html import escape
@@ -7,3 +7,8 @@ from html import escape
 def with_code(message: str) -> str:
     """Escaped text in which `backticks` set code."""
     return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(message))
+
+
+def linked_to_pages(html: str) -> str:
+    """A figure links to a lesson by the name of its notebook. In the book each lesson is a page."""
+    return re.sub(r'(<a href="\.\./[\w-]+/[\w-]+)\.ipynb"', r'\1.html"', html)

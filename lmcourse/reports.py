@@ -1,7 +1,7 @@
 """What the commands print. Every piece of a user's text goes out as text, never as markup."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING
@@ -59,7 +59,7 @@ def print_checks(checked: Checked) -> None:
     say("{} of {} automatic points.".format(*_points([mark for _, _, marks in checked for mark in marks])), "bold")
 
 
-def print_progress(checked: Checked, sheets: Sequence[Sheet]) -> None:
+def print_progress(checked: Checked, unreadable: Mapping[Path, str], sheets: Sequence[Sheet]) -> None:
     table = Table("Chapter", "Notebook", "Exercises", "Points", box=None, header_style="bold")
     signs = {PASSED: "+", FAILED: "x", NOT_ATTEMPTED: "."}
     next_up, totals = None, [0, 0]
@@ -73,12 +73,16 @@ def print_progress(checked: Checked, sheets: Sequence[Sheet]) -> None:
         score, most = _points(marks)[0], sum(record.points for record in found_sheet.automatic)
         totals = [totals[0] + score, totals[1] + most]
         row = Text.assemble(*((signs[mark.verdict.status], _STYLES[mark.verdict.status]) for mark in marks))
-        table.add_row(sheet.chapter, _text(sheet.title), row if marks else "not in this folder", f"{score}/{most}")
+        damaged = any((file.parent.name, file.stem) == (sheet.chapter, sheet.name) for file in unreadable)
+        absent = "cannot be read" if damaged else "not in this folder"
+        table.add_row(sheet.chapter, _text(sheet.title), row if marks else absent, f"{score}/{most}")
         if not next_up and (left := [mark.record for mark in marks if not mark.points]):
             number = found_sheet.exercises.index(left[0]) + 1
             next_up = f"Next: exercise {number}, “{left[0].title}”, in {path}"
     Console().print(table)
     say("+ passed   x failed   . not attempted", "dim")
+    for cause in dict.fromkeys(unreadable.values()):
+        say(f"Not counted: {cause}.", "red")
     say("{} of {} automatic points.".format(*totals), "bold")
     if next_up:
         say(next_up)

@@ -1,5 +1,6 @@
 """What the tests of the built book share: building it, serving it under a sub-path, and working its controls."""
 
+import json
 import os
 import shutil
 import threading
@@ -16,6 +17,10 @@ from support import ROOT, need, run
 RUNTIME = runtime_folder(ROOT / "book" / "web")
 CAN_BE_LIVE = shutil.which("npm") and (os.environ.get("CI") or RUNTIME.exists())  # Only CI downloads.
 PATIENCE = 90_000
+PRINTABLE = "".join(map(chr, range(ord("!"), ord("~") + 1)))
+# How many steps from its start a menu or a slider stands, and how many it has.
+_PLACE = """x => x.options ? [x.selectedIndex, x.length - 1]
+  : [x.valueAsNumber, x.max].map(value => Math.round((value - x.min) / x.step))"""
 
 
 def need_runtime():
@@ -69,30 +74,53 @@ def settled(box):
     return box.locator("figure").inner_html()
 
 
-SET = """(box, settings) => {
-  const {controls} = JSON.parse(box.dataset.figure);
-  for (const [name, value] of Object.entries(settings)) {
-    const holder = box.querySelector(`[data-control="${name}"]`), input = holder.querySelector("input, select");
-    if (!input) for (holder.presses ??= 0; holder.presses < value; holder.presses++) holder.click();
-    else {
-      input.value = controls[name].options && input.type === "range" ? controls[name].options.indexOf(value) : value;
-      input.dispatchEvent(new Event("input"));
-    }
-  }
-}"""
-
-
 def set_controls(box, **settings):
-    box.evaluate(SET, settings)
+    """With the mouse and the keys. A button is pressed until it has been pressed as often as its setting says."""
+    controls, keyboard = json.loads(box.get_attribute("data-figure"))["controls"], box.page.keyboard
+    for name, value in settings.items():
+        control, holder = controls[name], box.locator(f'[data-control="{name}"]')
+        if control["kind"] == "Button":
+            for _ in range(value - holder.evaluate("(x, n) => [x.presses ?? 0, x.presses = n][0]", value)):
+                holder.click()
+            continue
+        field = holder.locator("input, select")
+        if control["kind"] == "Text":
+            if field.input_value() != value:
+                field.click()
+                type_code(box.page, value)
+            continue
+        now, last = field.evaluate(_PLACE)
+        options = control.get("options")
+        wanted = options.index(value) if options else round((value - control["low"]) / control["step"])
+        if wanted != now:
+            field.focus()
+            start, key = min([(now, None), (0, "Home"), (last, "End")], key=lambda pair: abs(wanted - pair[0]))
+            on, back = ("ArrowDown", "ArrowUp") if isinstance(value, str) else ("ArrowRight", "ArrowLeft")
+            for press in [key] * bool(key) + [on] * (wanted - start) + [back] * (start - wanted):
+                keyboard.press(press)
     return settled(box)
+
+
+def type_code(page, source):
+    """Key by key, over all that the focused editor holds. Each line is typed over the indent that the editor offers."""
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.press("Delete")
+    for number, line in enumerate(source.split("\n")):
+        if number:
+            page.keyboard.press("Enter")
+            page.keyboard.press("Shift+Home")
+        page.keyboard.type(line)
 
 
 def type_answer(page, exercise, source):
     box = page.locator(f"#answer-{exercise}")
-    box.locator(".cm-content").focus()
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.insert_text(source)
+    box.locator(".cm-content").click()
+    type_code(page, source)
     return box
+
+
+def code_in(box):
+    return "\n".join(box.locator(".cm-line").all_text_contents())
 
 
 def checked(box):

@@ -108,10 +108,10 @@ def wait_for(condition, seconds=180):
 
 
 @contextmanager
-def running(arguments, log, **options):
+def running(arguments, log, python=sys.executable, **options):
     """`python -m ARGUMENTS`, until the end of the block."""
     with log.open("wb") as output:
-        process = Popen([sys.executable, "-m", *map(str, arguments)], stdout=output, stderr=output, **options)
+        process = Popen([python, "-m", *map(str, arguments)], stdout=output, stderr=output, **options)
     try:
         yield process
     finally:

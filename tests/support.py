@@ -18,6 +18,7 @@ from lmcourse.authoring.recording import record_lesson
 from lmcourse.exercises.record import WRITTEN
 
 ROOT = Path(__file__).resolve().parents[1]
+RELEASED = ROOT / "tests" / "released"  # Files that were made by release 0.1.0.
 CHAPTER = "15-language-models"
 GPT2, SMOL, MIMI = "openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct", "kyutai/mimi"
 LESSONS = [read_lesson(path) for path in lesson_paths(ROOT)]
@@ -89,9 +90,9 @@ def save(stored, path):
     return path
 
 
-def run(*arguments, cwd=ROOT, module="lmcourse"):
-    command = [sys.executable, "-m", module, *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", timeout=1800, check=False)
+def run(*arguments, cwd=ROOT, module="lmcourse", python=sys.executable, **options):
+    command = [python, "-m", module, *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", timeout=1800, check=False, **options)
 
 
 def copy_course(target, *parts):

@@ -1,43 +1,65 @@
-// Answers, kept in this browser. Each has a key of its own, so two tabs never overwrite each other's exercises.
-//   lmcourse/answer/ID -> {"version": 1, "source": "...", "passed": true}
+// Answers, kept in this browser. Each has keys of its own, so two tabs never overwrite each other's exercises.
+//   lmcourse/answer/ID    -> {"version": 1, "source": "...", "passed": true, "passedWith": {"ID": "...", ...}}
+//   lmcourse/set-aside/ID -> {"version": 1, "sources": ["...", ...]}
+// `passedWith` is the code that last passed: this answer, and each that it ran on (null for one not yet begun).
 const VERSION = 1;
-const key = (id) => `lmcourse/answer/${id}`;
+const [ANSWER, SET_ASIDE] = ["lmcourse/answer/", "lmcourse/set-aside/"];
 const unsaved = new Map();
 
 // It sends "change", whose `detail` is the exercise's id. `trouble` says why an answer could not be kept.
 export const answers = Object.assign(new EventTarget(), { trouble: "" });
+const announce = (id) => answers.dispatchEvent(new CustomEvent("change", { detail: id }));
 
-function stored(id) {
+function stored(key) {
   try {
-    return JSON.parse(localStorage.getItem(key(id)));
+    return JSON.parse(localStorage.getItem(key));
   } catch {
-    return null; // Storage is turned off, which `keep` will report, or this entry is not ours.
+    return null; // Storage is turned off, which `write` will report, or this entry is not ours.
   }
+}
+
+function read(key) {
+  const found = unsaved.get(key) ?? stored(key);
+  return found?.version === VERSION ? found : null;
+}
+
+function write(kind, id, fields) {
+  const [key, entry] = [kind + id, { version: VERSION, ...fields }];
+  try {
+    if (stored(key)?.version > VERSION) throw new Error("a newer edition of the book has saved this answer");
+    localStorage.setItem(key, JSON.stringify(entry));
+    unsaved.delete(key);
+  } catch (error) {
+    unsaved.set(key, entry);
+    answers.trouble = `This browser is not keeping your answers (${error.message}). Download your notebook before you leave.`;
+  }
+  announce(id);
 }
 
 export function recall(id) {
-  const found = unsaved.get(id) ?? stored(id);
-  return found?.version === VERSION && typeof found.source === "string" ? found : null;
-}
-
-export function keep(id, source, passed) {
-  const answer = { version: VERSION, source, passed };
-  try {
-    if (stored(id)?.version > VERSION) throw new Error("a newer edition of the book has saved this answer");
-    localStorage.setItem(key(id), JSON.stringify(answer));
-    unsaved.delete(id);
-  } catch (error) {
-    unsaved.set(id, answer);
-    answers.trouble = `This browser is not keeping your answers (${error.message}). Download your notebook before you leave.`;
-  }
-  answers.dispatchEvent(new CustomEvent("change", { detail: id }));
+  const found = read(ANSWER + id);
+  return typeof found?.source === "string" ? found : null;
 }
 
 export const sourcesOf = (exercises) =>
   Object.fromEntries(exercises.flatMap(({ id }) => (recall(id) ? [[id, recall(id).source]] : [])));
 
-addEventListener("storage", (event) => {
-  if (event.key?.startsWith(key(""))) {
-    answers.dispatchEvent(new CustomEvent("change", { detail: event.key.slice(key("").length) }));
-  }
+// The ids, among some code that was checked, whose answers are no longer that code.
+export const changedSince = (code) => Object.keys(code).filter((id) => (recall(id)?.source ?? null) !== code[id]);
+
+export function hasPassed(id) {
+  const answer = recall(id);
+  return Boolean(answer?.passed && !changedSince(answer.passedWith ?? {}).length);
+}
+
+export function keep(id, source, passedWith = recall(id)?.passedWith) {
+  write(ANSWER, id, { source, passed: passedWith?.[id] === source, passedWith });
+}
+
+// What Reset has taken out of an editor, oldest first.
+export const setAside = (id) => read(SET_ASIDE + id)?.sources ?? [];
+export const keepAside = (id, sources) => write(SET_ASIDE, id, { sources });
+
+addEventListener("storage", ({ key }) => {
+  if ([ANSWER, SET_ASIDE].some((kind) => key?.startsWith(kind))) announce(key.split("/").pop());
 });

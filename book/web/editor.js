@@ -19,6 +19,8 @@ export function editorFor(source, label, onEdit, onCheck) {
       EditorView.updateListener.of((update) => update.docChanged && onEdit()),
     ],
   });
+  // The page's own shortcuts, such as / for search, spare form fields and do not know that this is one.
+  view.dom.addEventListener("keydown", (event) => event.stopPropagation());
   return {
     element: view.dom,
     get source() {

@@ -1,27 +1,54 @@
 // An editor in place of each answer cell, and a Check button in place of the cell under it.
-import { answers, keep, recall, sourcesOf } from "./answers.js";
+import { answers, changedSince, hasPassed, keep, keepAside, recall, setAside, sourcesOf } from "./answers.js";
 import { editorFor } from "./editor.js";
 import { button, make, page } from "./page.js";
 import { ask, Crashed, python, Stopped } from "./python.js";
 
 const SECONDS = 30; // Three times the notebook's limit, as Python is that much slower here.
+const exerciseCalled = (id) => page.exercises.find((exercise) => exercise.id === id);
+const withWhatItBuildsOn = (id) => [id, ...exerciseCalled(id).buildsOn.flatMap(withWhatItBuildsOn)];
+const codeOf = (ids, sources) => Object.fromEntries(ids.map((id) => [id, sources[id] ?? null]));
+const passes = new EventTarget(); // It sends "pass", whose `detail` is the exercise's id.
 
 // Show in `input` what another tab has saved, and return a function that saves what is typed here.
 function bind(id, input) {
   answers.addEventListener("change", ({ detail }) => {
     if (detail === id && recall(id) && recall(id).source !== input.source) input.source = recall(id).source;
   });
-  return () => recall(id)?.source !== input.source && keep(id, input.source, false);
+  return () => recall(id)?.source !== input.source && keep(id, input.source);
 }
 
-function codeExercise({ id, title, starter }, cell) {
+// Reset sets an answer aside. Restoring takes the latest back and sets aside what it replaces, so none is ever lost.
+function resetButtons({ id, starter }, editor) {
+  const others = () => setAside(id).filter((source) => source !== editor.source);
+  const work = () => (editor.source.trim() && editor.source !== starter ? [editor.source] : []);
+  const reset = button("Reset", () => {
+    keepAside(id, [...others(), ...work()]);
+    editor.source = starter;
+  });
+  const restore = button("Restore my answer", () => {
+    const latest = others().at(-1);
+    keepAside(id, [...work(), ...others()]);
+    editor.source = latest;
+    keepAside(id, others());
+    if (restore.hidden) reset.focus();
+  });
+  const follow = () => (restore.hidden = !others().length);
+  answers.addEventListener("change", follow);
+  follow();
+  return [reset, restore];
+}
+
+function codeExercise(exercise, cell) {
+  const { id, title, starter } = exercise;
   const editor = editorFor(recall(id)?.source ?? starter, `Your answer to “${title}”`, () => save(), check);
   const save = bind(id, editor);
   const verdict = make("div", { className: "lm-result", ariaLive: "polite" });
+  const outdated = make("p", { className: "lm-outdated", role: "status" });
   const tick = make("span", { className: "lm-passed" }, "✓ Passed");
   const checkButton = button("Check", check);
-  let stop = null;
-  let checking = false;
+  let [stop, checking] = [null, false];
+  let shown = null; // The latest verdict: its box, whether it is a pass, and the code that it is about.
 
   async function verdictOn(sources) {
     let began;
@@ -42,30 +69,51 @@ function codeExercise({ id, title, starter }, cell) {
 
   async function check(event) {
     if (checking) return event?.detail < 2 && stop?.(); // Not for the second half of a double click.
-    const source = editor.source;
-    [checking, verdict.textContent] = [true, python.state === "ready" ? "Checking…" : "Python is loading…"];
+    const sources = sourcesOf(page.exercises);
+    [checking, shown, verdict.textContent] = [true, null, python.state === "ready" ? "Checking…" : "Python is loading…"];
+    follow();
     try {
-      const { status, html } = await verdictOn(sourcesOf(page.exercises));
+      const { status, html, uses = [] } = await verdictOn(sources);
       verdict.innerHTML = html; // Escaped by the checker.
-      if (source === editor.source) keep(id, source, status === "passed");
+      const code = codeOf([...withWhatItBuildsOn(id), ...uses], sources);
+      shown = { code, passed: status === "passed", box: verdict.firstChild };
+      if (shown.passed) keep(id, editor.source, code);
+      else if (hasPassed(id) && !changedSince(code).length) keep(id, editor.source, null);
     } catch (error) {
       verdict.textContent = `This could not be checked. ${error.message}`;
     }
     checking = false;
+    follow();
+    if (hasPassed(id)) passes.dispatchEvent(new CustomEvent("pass", { detail: id }));
   }
 
-  function reset() {
-    editor.source = starter;
-    verdict.textContent = "It is back as it came. Undo, in the editor, brings back your answer.";
+  // A pass goes as soon as its code changes. A failure stays, since it is what the learner is mending.
+  function follow() {
+    const lastPass = recall(id)?.passed ? recall(id).passedWith : null;
+    const changed = changedSince(shown?.code ?? lastPass ?? {});
+    const what = changed.includes(id) ? "Your code" : `“${exerciseCalled(changed[0])?.title}”, which this uses,`;
+    const words = changed.length && !checking ? `${what} has changed since this was checked. Check it again.` : "";
+    if (outdated.textContent !== words) outdated.textContent = words;
+    if (shown?.passed && changed.length) shown.box.remove();
+    else if (shown && !shown.box.isConnected) verdict.append(shown.box);
+    tick.hidden = !hasPassed(id);
   }
 
-  const keys = make("span", { className: "lm-keys" }, "Shift-Enter checks. Esc, then Tab, moves on.");
-  const bar = make("div", { className: "lm-bar" }, checkButton, button("Reset", reset), tick, keys);
-  const follow = () => (tick.hidden = !recall(id)?.passed);
+  // An answer that lost its pass only through a change to another is checked again once that other passes.
+  passes.addEventListener("pass", ({ detail }) => {
+    if (recall(id)?.passed && !hasPassed(id) && detail in recall(id).passedWith) check();
+  });
+  // A pass that was stored without its code is taken to be of the code as it stands.
+  if (recall(id)?.passed && !recall(id).passedWith) {
+    keep(id, editor.source, codeOf(withWhatItBuildsOn(id), sourcesOf(page.exercises)));
+  }
   answers.addEventListener("change", follow);
   follow();
+  const keys = make("span", { className: "lm-keys" }, "Shift-Enter checks. Esc, then Tab, moves on.");
+  const bar = make("div", { className: "lm-bar" }, checkButton, ...resetButtons(exercise, editor), tick, keys);
+  const parts = [editor.element, bar, outdated, verdict];
   cell.nextElementSibling.remove();
-  cell.replaceWith(make("div", { className: "lm-exercise mathjax_ignore", id: `answer-${id}` }, editor.element, bar, verdict));
+  cell.replaceWith(make("div", { className: "lm-exercise mathjax_ignore", id: `answer-${id}` }, ...parts));
 }
 
 function writtenExercise({ id, title }, stub) {

@@ -1,5 +1,5 @@
 // A figure's first frame is already in the page. Here it gets its controls, and Python draws the other frames.
-import { answers, recall, sourcesOf } from "./answers.js";
+import { answers, hasPassed, recall, sourcesOf } from "./answers.js";
 import { controlsFor } from "./controls.js";
 import { make, page } from "./page.js";
 import { ask, Crashed, python, Stopped } from "./python.js";
@@ -14,7 +14,7 @@ export function liveFigure(box) {
   const frame = make("div", {}, box.querySelector("figure"));
   const status = make("div", { className: "lm-status", role: "status" });
   let [drawing, stale, refused] = [false, false, null];
-  const theirs = () => (exercise && recall(exercise.id)?.passed ? recall(exercise.id).source : null);
+  const theirs = () => (exercise && hasPassed(exercise.id) ? recall(exercise.id).source : null);
 
   async function draw() {
     const source = theirs() === refused ? null : theirs();

@@ -3,13 +3,13 @@ import { answers } from "./answers.js";
 import { liveExercises } from "./exercises.js";
 import { liveFigure } from "./figures.js";
 import { make, page } from "./page.js";
-import { lessonBar, progressInContents } from "./progress.js";
+import { downloadFromHeader, lessonBar, progressInContents } from "./progress.js";
 import { python, start } from "./python.js";
 import { storyWriter } from "./writer.js";
 
-const article = document.querySelector("article.bd-article");
-const figures = [...article.querySelectorAll(".lm-live")];
-const writers = [...article.querySelectorAll(".lm-writer")];
+const article = document.querySelector("article.bd-article"); // The search page has none.
+const figures = [...document.querySelectorAll(".lm-live")];
+const writers = [...document.querySelectorAll(".lm-writer")];
 
 function showState() {
   const sign = make("div", { className: "lm-sign", role: "status" });
@@ -36,4 +36,5 @@ if (page.lesson) {
   liveExercises(article);
   article.querySelector("h1").after(lessonBar());
   article.append(lessonBar());
+  downloadFromHeader();
 }

@@ -1,8 +1,9 @@
 // How many exercises have passed, in the contents and on the lesson, and the notebook that holds the answers.
-import { answers, recall, sourcesOf } from "./answers.js";
+import { answers, hasPassed, sourcesOf } from "./answers.js";
 import { button, make, page, site } from "./page.js";
 
-const passed = (ids) => ids.filter((id) => recall(id)?.passed).length;
+const passed = (ids) => ids.filter(hasPassed).length;
+const unfetched = (error) => `The notebook could not be fetched: ${error.message}.`;
 
 function follow(update) {
   answers.addEventListener("change", update);
@@ -30,9 +31,17 @@ async function download() {
   make("a", { href: URL.createObjectURL(file), download: `${page.lesson.split("/")[1]}.ipynb` }).click();
 }
 
+// The theme's own link would give the blank notebook, under the same name.
+export function downloadFromHeader() {
+  const link = document.querySelector("a.btn-download-source-button");
+  const onclick = () => download().catch((error) => alert(unfetched(error)));
+  const title = "Download my notebook, with my answers";
+  link?.replaceWith(make("button", { type: "button", className: link.className, title, onclick }, ...link.childNodes));
+}
+
 export function lessonBar() {
   const [ids, count] = [page.lessons[page.lesson], make("span")];
-  const failed = (error) => (count.textContent = `The notebook could not be fetched: ${error.message}.`);
+  const failed = (error) => (count.textContent = unfetched(error));
   follow(() => (count.textContent = `${passed(ids)} of ${ids.length} exercises passed`));
   return make("div", { className: "lm-bar" }, button("Download my notebook", () => download().catch(failed)), count);
 }

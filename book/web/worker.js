@@ -1,11 +1,23 @@
 // Python, off the page's own thread. Each request goes to lmcourse/web/page.py.
 const beside = (name) => new URL(name, import.meta.url);
 
-async function download(address) {
-  const response = await fetch(address);
-  if (!response.ok) throw new Error(`${address.pathname.split("/").pop()} gave ${response.status}`);
-  return response.arrayBuffer();
+// When one of its files is missing or damaged, Pyodide only logs it, and then waits for ever. This is rejected at once.
+function failureToLoad() {
+  let reject;
+  const promise = new Promise((_, rejecter) => (reject = rejecter));
+  const [plainFetch, plainInstantiate] = [fetch, WebAssembly.instantiateStreaming];
+  const fail = (name, cause) => (reject(new Error(`${name} ${cause}`)), promise);
+  globalThis.fetch = async (address, options) => {
+    const name = String(address).split("/").pop();
+    const response = await plainFetch(address, options).catch(() => fail(name, "could not be fetched"));
+    return response.ok ? response : fail(name, `gave ${response.status}`);
+  };
+  WebAssembly.instantiateStreaming = (...parts) =>
+    plainInstantiate(...parts).catch((error) => fail("pyodide.asm.wasm", `could not be used (${error.message})`));
+  return promise;
 }
+
+const download = async (address) => (await fetch(address)).arrayBuffer();
 
 function downloadNow(name) {
   const request = new XMLHttpRequest();
@@ -30,7 +42,7 @@ let answer;
 onmessage = async ({ data }) => {
   try {
     if (data.runtime) {
-      answer = await start(data.runtime);
+      answer = await Promise.race([failureToLoad(), start(data.runtime)]);
       postMessage({ reply: null });
     } else {
       const reply = answer(JSON.stringify(data), (part) => postMessage({ part: JSON.parse(part) }));

@@ -65,6 +65,6 @@ export function storyWriter() {
   }
 
   fieldset.append(button("Write a story", () => write()));
-  fieldset.querySelector("input").onkeydown = (event) => event.key === "Enter" && write();
+  fieldset.querySelector("input").addEventListener("keydown", (event) => event.key === "Enter" && write());
   return make("div", { className: "lm-writer mathjax_ignore" }, fieldset, story, status, rivals);
 }

@@ -15,11 +15,15 @@ VERSION = 1
 def write_whole(path: Path, content: bytes) -> None:
     """Whenever the program is killed, `path` holds all of its old content or all of the new."""
     draft = path.with_name(f".{path.name}.part")
-    with draft.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:  # A full disk's error names no file, and the draft would keep the disk full.
+        draft.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from error
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Floats], notes: Mapping[str, Any]) -> None:

@@ -17,23 +17,20 @@ _JUPYTER_BOOK = [sys.executable, "-c", "from jupyter_book.cli.main import main; 
 
 
 def build_book(course: Path, live: bool) -> Path:
-    """Run every student notebook and write the site. Returns its folder."""
+    """Run the lessons that have changed, and write the site. Returns its folder."""
     if not (course / "_toc.yml").is_file():
         raise CourseError(f"{course.resolve()} has no _toc.yml: give a clone of the course with --course")
     if live and not (shutil.which("npm") and shutil.which("node")):
         say("npm is not installed, so this book will be static: install Node.js for live figures and exercises.")
         live = False
-    # A page depends on lmcore as well as on its notebook, which Sphinx cannot see, so nothing old is reused.
+    # Only the lessons' runs are reused. Pages hold parts of lmcore and of each other, which Sphinx cannot see.
     for old in ("html", ".doctrees", "jupyter_execute"):
         shutil.rmtree(course / "_build" / old, ignore_errors=True)
     if live:
+        say("Packing Python and the editor for the browser.")
         write_assets(course, course / "_build" / "html" / "_static" / "live")
     command = [*_JUPYTER_BOOK, "build", str(course.resolve()), "--warningiserror", "--keep-going", "--quiet"]
-    # An IPython profile of its own keeps out the user's start-up files, and each kernel's notice about its sockets.
-    (profile := course.resolve() / "_build" / "ipython" / "profile_default").mkdir(parents=True, exist_ok=True)
-    (profile / "ipython_kernel_config.py").write_text("c.IPKernelApp.log_level = 'ERROR'", encoding="utf-8")
-    settings = {FOR_THE_BOOK: "1" * live, "IPYTHONDIR": str(profile.parent)}
-    if subprocess.run(command, env=os.environ | settings, check=False).returncode:
+    if subprocess.run(command, env=os.environ | {FOR_THE_BOOK: "1" * live}, check=False).returncode:
         raise CourseError("the book did not build cleanly: the cause is in the lines above")
     return course / "_build" / "html"
 

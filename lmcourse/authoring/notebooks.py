@@ -23,9 +23,9 @@ _ALONE = """<details>
 <summary>Opened on its own, or on a hosted service? If Python cannot find <code>lmcourse</code>, open this.</summary>
 
 This notebook needs the course's package, and Python 3.11 or newer. Run `%pip install git+ADDRESS` in a new cell,
-where `ADDRESS` is that of the repository that the course came from, and restart the kernel. If your teacher gave
-you a wheel, upload it and run `%pip install` on its file name. Do not install by the name alone: the course is on
-no package index.
+where `ADDRESS` is that of the repository that the course came from. On Colab, do so each time that you connect. If
+your teacher gave you a wheel, upload it and run `%pip install` on its file name. Do not install by the name alone:
+the course is on no package index.
 
 </details>"""
 
@@ -67,7 +67,7 @@ def _exercise(task: Task, declared: Exercise, hidden: Sequence[Case], instructor
     hints = [_folded(name, hint) for name, hint in zip(_HINT_NAMES, declared.hints, strict=True)]
     yield v4.new_markdown_cell("\n\n".join([_statement(task, declared.kind, declared.points), *hints]))
     yield v4.new_code_cell(task.source if instructor else task.starter, metadata=_nbgrader(task.id, solution=True))
-    source = f'check("{task.id}")'
+    source = f'from lmcourse import check\ncheck("{task.id}")'  # So that it answers in a kernel that is new.
     metadata = _nbgrader(check_id(task.id), solution=False, points=declared.points)
     if not instructor:
         metadata["tags"] = ["remove-output"]  # The book need not say "not attempted" under every exercise.

@@ -3,11 +3,12 @@
 import os
 import re
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError, CellTimeoutError
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
 from lmcourse.errors import CourseError
@@ -18,15 +19,21 @@ _QUIET = {"HF_HUB_DISABLE_PROGRESS_BARS": "1"}  # Or the outputs would show whet
 
 def execute(notebook: NotebookNode, path: Path) -> None:
     """Run the notebook that will be saved at `path`, and give its cells their outputs."""
+    _copy_outputs(run(notebook, path, _QUIET), notebook)
+
+
+def run(notebook: NotebookNode, path: Path, settings: Mapping[str, str]) -> NotebookNode:
+    """A copy that has been run in an empty folder, with `settings` added to the environment."""
     ran = nbformat.from_dict(notebook)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         client = NotebookClient(ran, timeout=600, record_timing=False, coalesce_streams=True, store_widget_state=False)
+        client.extra_arguments = ["--IPKernelApp.log_level=ERROR"]  # Or each kernel remarks on its sockets.
         try:
-            client.execute(cwd=folder, env=os.environ | _QUIET)
-        except (CellExecutionError, CellTimeoutError) as error:
+            client.execute(cwd=folder, env={**os.environ, **settings})
+        except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
             plain = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
             raise CourseError(f"{path} does not run:\n{plain}") from error
-    _copy_outputs(ran, notebook)
+    return ran
 
 
 def keep_outputs(notebook: NotebookNode, path: Path) -> None:

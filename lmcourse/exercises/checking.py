@@ -2,16 +2,18 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
 from lmcourse import timelimit
-from lmcourse.exercises.probe import probe
-from lmcourse.exercises.record import Case, Record, find_record
+from lmcourse.exercises.probe import Outcome, probe
+from lmcourse.exercises.record import Case, Record, find_record, find_sheet
 from lmcourse.exercises.starter import untouched
 from lmcourse.exercises.verdict import FAILED, NOT_ATTEMPTED, PASSED, Verdict, judge, not_attempted
+from lmcourse.grading.statements import statements
 from lmcourse.markup import with_code
 
 _LOOKS = {
@@ -38,15 +40,32 @@ def verdict_in(namespace: Mapping[str, Any], record: Record, hidden: Sequence[Ca
         if name not in namespace:
             return Verdict(NOT_ATTEMPTED, f"`{name}` is not defined yet. Run the answer cell above, then check again.")
     if untouched(namespace, record):
-        return not_attempted(record)
+        return Verdict(NOT_ATTEMPTED, f"{not_attempted(record).summary} Run that cell, then check again.")
     answers = {name: namespace[name] for name in record.all_names if name in namespace}
     codes = [case.code for case in (*record.visible, *hidden)]
-    verdict = judge(record, probe(answers, codes, record.replaces, timelimit.SECONDS), hidden)
+    outcomes = probe(answers, codes, record.replaces, timelimit.SECONDS)
+    verdict = judge(record, outcomes, hidden)
     if verdict.status == FAILED:
+        if missing := _left_unrun(outcomes, record) - namespace.keys():
+            return Verdict(FAILED, run_above(min(missing)))
         for earlier in map(find_record, record.builds_on):
             if verdict_in(namespace, earlier).status != PASSED:
                 return waiting_for(earlier, verdict)
     return verdict
+
+
+def _left_unrun(outcomes: Sequence[Outcome], record: Record) -> set[str]:
+    """The names that the answer did not find, and that come from the lesson or from an answer that it builds on."""
+    errors = " ".join(outcome.get("detail", "") for outcome in outcomes if outcome.get("error") == "NameError")
+    given = {name for source in find_sheet(record.id).given for each in statements(source) for name in each.binds}
+    return set(re.findall(r"name '(\w+)' is not defined", errors)) & {*given, *record.all_names}
+
+
+def run_above(name: str) -> str:
+    return (
+        f"`{name}` comes from a cell that has not been run since Python started. Run the cells above this one "
+        "(in JupyterLab: Run, then Run All Above Selected Cell), and then this one again."
+    )
 
 
 def waiting_for(earlier: Record, verdict: Verdict) -> Verdict:

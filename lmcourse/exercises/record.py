@@ -96,7 +96,7 @@ def sheets_for(folder: Path) -> list[Sheet]:
     for path in sorted(folder.glob(f"[!.]*{SUFFIX}")):
         try:
             sheet = _read_once(path.read_bytes())
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise CourseError(f"{path} is damaged: take it from your teacher's bundle again") from error
         sheets[sheet.chapter, sheet.name] = sheet
     return list(sheets.values())
@@ -106,8 +106,11 @@ _read_once = cache(Sheet.loads)
 
 
 def find_record(exercise_id: str) -> Record:
+    return next(record for record in find_sheet(exercise_id).automatic if record.id == exercise_id)
+
+
+def find_sheet(exercise_id: str) -> Sheet:
     for sheet in sheets_for(Path()):
-        for record in sheet.automatic:
-            if record.id == exercise_id:
-                return record
+        if any(record.id == exercise_id for record in sheet.automatic):
+            return sheet
     raise CourseError(f"there is no exercise {exercise_id!r}: use the id in the first line of the answer cell")

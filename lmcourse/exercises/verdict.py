@@ -31,7 +31,7 @@ def not_attempted(record: Record) -> Verdict:
         BY_HAND: "Put your answer in place of the three dots",
         "find the bug": "Mend the code",
     }.get(record.kind, "Write your code in place of `pass`")
-    return Verdict(NOT_ATTEMPTED, f"{task}, run that cell, then check again.")
+    return Verdict(NOT_ATTEMPTED, f"{task}.")
 
 
 def agree(expected: Outcome, got: Outcome, tolerance: float) -> bool:

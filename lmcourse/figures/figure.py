@@ -12,6 +12,7 @@ from lmcourse.figures.controls import Button, Control, Text
 from lmcourse.figures.panels import note
 from lmcourse.timelimit import TooSlow, time_limit
 
+STILL = "This figure is live in the notebook."
 _SECONDS = 2.0  # For a learner's function, a move.
 
 
@@ -56,7 +57,7 @@ class Figure:
             if not isinstance(control, Button)
         }
         listed = "; ".join(f"{label}: {value}" for label, value in shown.items() if value != "")
-        return note(f"This figure is live in the notebook.{f' Here it stands at {listed}.' if listed else ''}")
+        return note(f"{STILL}{f' Here it stands at {listed}.' if listed else ''}")
 
     def _draw_with(self, using: Callable[..., Any], values: Mapping[str, Any]) -> str:
         """A learner's function may be unwritten, wrong or endless. The figure must still appear."""

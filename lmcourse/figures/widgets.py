@@ -11,6 +11,7 @@ from lmcourse.figures.controls import Button, Choice, Control, Slider
 from lmcourse.figures.figure import Figure
 
 FOR_THE_BOOK = "LMCOURSE_BOOK"  # Set in the environment while the site is built.
+WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def live(figure: Figure, using: Callable[..., Any] | None = None, **settings: Any) -> None:
@@ -44,7 +45,7 @@ def live(figure: Figure, using: Callable[..., Any] | None = None, **settings: An
     box = ipywidgets.VBox([*(connect(*item) for item in figure.controls.items()), picture])
     # One bundle: Jupyter shows the widget, and the book and nbval take the first frame.
     bundle = {
-        "application/vnd.jupyter.widget-view+json": {"version_major": 2, "version_minor": 0, "model_id": box.model_id},
+        WIDGET: {"version_major": 2, "version_minor": 0, "model_id": box.model_id},
         "text/html": _for_the_book(figure, using, values, still) if os.environ.get(FOR_THE_BOOK) else still,
         "text/plain": f"Figure: {figure.caption}",
     }

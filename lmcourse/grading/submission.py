@@ -13,7 +13,8 @@ from lmcourse.exercises.record import Sheet
 
 MAX_BYTES = 200_000_000
 LONGEST_CELL = 100_000  # In characters. The rest of a longer one is not read.
-WRITTEN_STUB = "*Your answer goes here. In the notebook, double-click this cell to write it.*"
+WRITTEN_STUB = "*Your answer goes here. In a notebook, click this line once, press Enter, and type.*"
+_STUBS = (WRITTEN_STUB, "*Your answer goes here. In the notebook, double-click this cell to write it.*")  # As in 0.1.
 
 _MARKER = re.compile(r"^\s*(?:#|<!--)\s*exercise:\s*([a-z0-9-]+)", re.MULTILINE | re.IGNORECASE)
 _CHECK = re.compile(r"""^check\(["']([a-z0-9-]+)["']\)""", re.MULTILINE)
@@ -24,6 +25,7 @@ class Cell:
     kind: str
     source: str
     grade_id: str | None = None
+    id: str | None = None  # Jupyter's own name for it.
 
     @property
     def marker(self) -> str | None:
@@ -43,7 +45,10 @@ def read_cells(path: Path) -> list[Cell]:
     if not path.is_file():
         raise CourseError(f"{path} does not exist")
     require_small(str(path), path.stat().st_size)
-    return parse_cells(path.read_bytes(), str(path))
+    try:
+        return parse_cells(path.read_bytes(), str(path))
+    except OSError as error:
+        raise CourseError(f"{path} cannot be read: {error.strerror}") from error
 
 
 def require_small(name: str, size: int) -> None:
@@ -72,7 +77,8 @@ def _cell(stored: dict[str, Any]) -> Cell:
         case {"nbgrader": {"grade_id": str(found)}}:
             grade_id = found
     # Half of an emoji is valid in JSON, and cannot be written to any file.
-    return Cell(str(stored["cell_type"]), text.encode(errors="replace").decode().replace("\r\n", "\n"), grade_id)
+    text = text.encode(errors="replace").decode().replace("\r\n", "\n")
+    return Cell(str(stored["cell_type"]), text, grade_id, stored.get("id"))
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -111,6 +117,6 @@ def written_answer(cells: Sequence[Cell], exercise_id: str) -> str:
         is_question = cell.marker == exercise_id and cell.grade_id != exercise_id  # It carries the marker.
         inside = just_asked or cell.grade_id == exercise_id or (inside and not cell.source.startswith("## "))
         if inside and not is_question:
-            texts.append(cell.source.replace(WRITTEN_STUB, "").strip())
+            texts.append(re.sub("|".join(map(re.escape, _STUBS)), "", cell.source).strip())
         just_asked = is_question
     return "\n\n".join(filter(None, texts))

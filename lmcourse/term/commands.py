@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from lmcourse.errors import CourseError
+from lmcourse.extras import require_extra
 from lmcourse.reports import say
 
 if TYPE_CHECKING:
@@ -20,6 +21,11 @@ Course = Annotated[Path, Option("--course", metavar="DIR", help="A clone of the 
 Chapter = Annotated[str, Argument(metavar="CHAPTER", help="Its number or its name.")]
 Student = Annotated[str, Argument(metavar="STUDENT", help="An id, an email address or a name.")]
 When = Annotated[str, Argument(metavar="WHEN", help="Such as 2027-01-31, or '2027-01-31 17:00'.")]
+
+
+@app.callback()
+def _needs_the_teachers_tools() -> None:
+    require_extra("teacher")
 
 
 @app.command()

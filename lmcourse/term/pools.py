@@ -10,6 +10,7 @@ from pathlib import Path
 
 from lmcourse.errors import CourseError
 from lmcourse.exercises.verdict import Verdict
+from lmcourse.extras import require_extra
 from lmcourse.grading.marking import Question, verdicts_on
 from lmcourse.grading.sandbox import Unconfined
 
@@ -25,10 +26,9 @@ def open_pool(scheduler: str | None) -> Iterator[tuple[Executor, int]]:
         finally:
             pool.shutdown(cancel_futures=True)
         return
-    try:
-        from distributed import Client
-    except ImportError:
-        raise CourseError("--scheduler needs Dask: run `pip install 'dask[distributed]'`") from None
+    require_extra("cluster")
+    from distributed import Client
+
     try:
         client = Client(scheduler, timeout=10, set_as_default=False)
         client.wait_for_workers(1, timeout=30)

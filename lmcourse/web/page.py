@@ -10,10 +10,12 @@ from lmcourse import material
 from lmcourse.exercises.checking import as_html
 from lmcourse.exercises.probe import crashed, quietly, too_slow
 from lmcourse.exercises.record import SUFFIX, Sheet
-from lmcourse.exercises.verdict import FAILED, Verdict
+from lmcourse.exercises.verdict import FAILED, NOT_ATTEMPTED, Verdict
 from lmcourse.grading import worker
 from lmcourse.grading.marking import Question, marks_for, questions_in, verdict_on
+from lmcourse.grading.statements import statements
 from lmcourse.grading.submission import Cell
+from lmcourse.markup import linked_to_pages
 
 Answers = Mapping[str, str]  # What stands in each exercise's editor.
 
@@ -35,19 +37,24 @@ def draw(module: str, name: str, settings: dict[str, Any], using: dict[str, Any]
     """One frame. `using` gives a function's `name`, and the `lesson` and the `answers` that it is defined in."""
     figure = getattr(import_module(module), name)
     if not using:
-        return figure(**settings)
+        return linked_to_pages(figure(**settings))
     question = next(x for x in _questions(using["lesson"], using["answers"]) if using["name"] in x.record.names)
     with quietly():
         namespace, _ = worker.define(question.answer.program)
-    return figure(namespace[using["name"]], **settings)
+    return linked_to_pages(figure(namespace[using["name"]], **settings))
 
 
-def check(lesson: str, exercise: str, answers: Answers) -> dict[str, str]:
-    """The verdict that `lmcourse check` would give, if these answers were in the notebook."""
+def check(lesson: str, exercise: str, answers: Answers) -> dict[str, object]:
+    """The verdict that `lmcourse check` would give, if these answers were in the notebook.
+
+    `uses` lists the exercises whose code was run for it, such as one that holds a helper.
+    """
     every = {question.record.id: question for question in _questions(lesson, answers)}
     questions = [each for name, each in every.items() if name in every[exercise].record.builds_on] + [every[exercise]]
     verdicts = [verdict_on(question.answer, question.record, (), worker.run) for question in questions]
-    return _shown(marks_for(questions, verdicts)[-1].verdict)
+    ran = set(every[exercise].answer.program) - set(_sheet(lesson).given)
+    uses = [name for name, source in answers.items() if name in every and ran & {x.source for x in statements(source)}]
+    return {**_shown(marks_for(questions, verdicts)[-1].verdict), "uses": uses}
 
 
 def stopped(seconds: float | None) -> dict[str, str]:
@@ -56,6 +63,8 @@ def stopped(seconds: float | None) -> dict[str, str]:
 
 
 def _shown(verdict: Verdict) -> dict[str, str]:
+    if verdict.status == NOT_ATTEMPTED:
+        verdict = Verdict(NOT_ATTEMPTED, f"{verdict.summary} Then press Check.")
     return {"status": verdict.status, "html": as_html(verdict)}
 
 

@@ -26,7 +26,7 @@ def _bring_to_life(app: Any, page: str, *_: object) -> None:
         "stub": WRITTEN_STUB.strip("*"),
         "exercises": [
             {"id": each.id, "title": each.title, "written": each.kind == WRITTEN}
-            | {"starter": each.starter, "names": each.names}
+            | {"starter": each.starter, "names": each.names, "buildsOn": list(each.builds_on)}
             for each in (sheets[lesson].exercises if lesson in sheets else ())
         ],
     }

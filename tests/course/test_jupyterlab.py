@@ -1,80 +1,109 @@
-"""A learner's first minutes, in a real browser."""
+"""A learner's first two days in JupyterLab, in a real browser."""
 
-import os
-import re
-import socket
-import subprocess
-import sys
-import time
+import json
+import shutil
 
 import pytest
 from playwright.sync_api import expect
 
-from support import CHAPTER, TASKS, notebook, save
+from lmcourse.grading.submission import WRITTEN_STUB, read_cells, written_answer
+
+from browsing import PRINTABLE
+from classroom import NAME, WRITTEN
+from notebook_use import at, cell_with, choose, idle, jupyter, private_jupyter, run_cell, save_notebook, tab
+from support import CHAPTER, RELEASED, TASKS, notebook, run, save
+
+pytestmark = pytest.mark.slow
+START, LESSON = ["lmcourse", "start", "work"], f"{CHAPTER}/{NAME}"
 
 
-@pytest.fixture
-def address(tmp_path):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    private = {f"JUPYTER{name}_DIR": str(tmp_path / name) for name in ("_CONFIG", "_DATA", "_RUNTIME")}
-    log = tmp_path / "log"
-    with log.open("wb") as output:
-        command = [sys.executable, "-m", "lmcourse", "start", "work", "--no-browser", "--port", str(port)]
-        server = subprocess.Popen(command, cwd=tmp_path, env=os.environ | private, stdout=output, stderr=output)
-    try:
-        deadline = time.monotonic() + 120
-        while not (found := re.search(r"http://127\.0\.0\.1:\d+/\S*token=\w+", log.read_text(encoding="utf-8"))):
-            assert server.poll() is None and time.monotonic() < deadline, log.read_text(encoding="utf-8")
-            time.sleep(0.2)
-        yield found[0]
-    finally:
-        server.terminate()
-        server.wait(60)
+def test_start_opens_the_first_lesson_with_no_news_and_no_validate_button(browser, tmp_path):
+    with jupyter(START, tmp_path) as address, tab(browser, address, 900) as page:
+        expect(page.locator(".jp-Notebook h1").first).to_contain_text("Neurons")
+        expect(page.get_by_text("press Shift+Enter to run it").first).to_be_visible()
+        choose(page, "Run", "Run Selected Cell")
+        run_cell(cell_with(page, "figures.picnic"))
+        expect(page.locator(".lm-figure")).to_contain_text("5 of 8")
+        assert page.locator(".Toastify__toast").count() == 0
+        assert page.get_by_text("Validate").count() == page.get_by_role("menuitem", name="Nbgrader").count() == 0
 
 
-def test_start_opens_a_lesson_whose_slider_moves_and_whose_check_answers(browser, address):
-    page = browser.new_page(viewport={"width": 1300, "height": 4000})
-    page.set_default_timeout(120_000)
-    expect.set_options(timeout=120_000)
-    page.goto(address)
-    expect(page.locator(".jp-Notebook h1").first).to_be_visible()  # The first lesson opens by itself.
-    page.goto(f"{address.split('/lab')[0]}/lab/tree/{CHAPTER}/1-prediction.ipynb?reset")
-    expect(page.locator(".jp-Notebook h1:visible")).to_contain_text("Prediction")
-    expect(page.get_by_text(re.compile(r"\| Idle"))).to_be_visible()
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.get_by_text("Run All Cells", exact=True).click()
+def test_a_lesson_is_worked_saved_and_taken_up_the_next_day(browser, tmp_path):
+    with jupyter(START, tmp_path) as address, tab(browser, at(address, LESSON)) as page:
+        choose(page, "Run", "Run All Cells")
+        figure, verdict = cell_with(page, "figures.chain_rule"), cell_with(page, 'check("chain-rule-by-hand")')
+        expect(figure.locator(".lm-figure")).to_contain_text("0.2 × 0.1 × 0.5 = 0.01")
+        figure.locator(".noUi-handle").nth(1).click()
+        for _ in range(2):
+            page.keyboard.press("ArrowRight")
+        expect(figure.locator(".lm-figure")).to_contain_text("0.2 × 0.2 × 0.5 = 0.02")
+        expect(verdict).to_contain_text("Not attempted. Put your answer in place of the three dots. Run that cell")
+        for answer, reply in (("0.03", "'a dog barked' alone"), ("1/20", "Passed")):
+            run_cell(cell_with(page, "barked_or_slept ="), f"barked_or_slept = {answer}")
+            run_cell(verdict)
+            expect(verdict).to_contain_text(reply)
+        idle(page)
+        save_notebook(page)
+    saved = (tmp_path / "work" / f"{LESSON}.ipynb").read_text(encoding="utf-8")
+    assert "lm-figure" in saved and "widget-view" not in saved  # So it shows its figures in any viewer.
 
-    cell = page.locator(".jp-CodeCell", has_text="figures.chain_rule")
-    expect(cell.locator(".lm-figure")).to_contain_text("0.2 × 0.1 × 0.5 = 0.01")
-    handle = cell.locator(".noUi-handle").nth(1)
-    handle.press("ArrowRight")
-    handle.press("ArrowRight")
-    expect(cell.locator(".lm-figure")).to_contain_text("0.2 × 0.2 × 0.5 = 0.02")
+    with jupyter(START, tmp_path) as address, tab(browser, at(address, LESSON)) as page:
+        idle(page)
+        figure, verdict = cell_with(page, "figures.chain_rule"), cell_with(page, 'check("chain-rule-by-hand")')
+        expect(figure.locator(".lm-figure svg").first).to_be_visible()
+        expect(figure).to_contain_text("To move this figure, run its cell.")
+        assert page.get_by_text("model not found").count() == 0
+        run_cell(verdict)
+        expect(verdict).to_contain_text("Run the answer cell above")
+        run_cell(cell_with(page, "barked_or_slept ="))
+        run_cell(verdict)
+        expect(verdict).to_contain_text("Passed")
+        run_cell(figure)
+        expect(figure).to_contain_text("live comes from a cell that has not been run")
+        assert "NameError" not in figure.inner_text()
+        choose(page, "Run", "Run All Above Selected Cell")
+        run_cell(figure)
+        expect(figure.locator(".noUi-handle")).to_have_count(3)
+        run_cell(figure, "lvie(figures.chain_rule)")  # A slip is still shown as one.
+        expect(figure).to_contain_text("NameError: name 'lvie' is not defined")
 
-    verdict = page.locator(".jp-CodeCell", has_text='check("chain-rule-by-hand")').locator(".lm-verdict")
-    editor = page.locator(".jp-CodeCell", has_text="barked_or_slept =").locator(".cm-content").first
-    expect(verdict).to_contain_text("Not attempted")
-    for answer, reply in (("0.03", "'a dog barked' alone"), ("0.05", "Passed")):
-        editor.click()
-        editor.fill(f"barked_or_slept = {answer}")
-        page.keyboard.press("Shift+Enter")
-        page.keyboard.press("Shift+Enter")
-        expect(verdict).to_contain_text(reply)
+
+def test_a_notebook_that_the_first_release_saved_shows_its_stills_and_says_what_to_run(browser, tmp_path):
+    (tmp_path / "work" / CHAPTER).mkdir(parents=True)
+    path = shutil.copy(RELEASED / f"{NAME}.ipynb", tmp_path / "work" / CHAPTER)
+    assert run("trust", path, module="jupyter", env=private_jupyter(tmp_path)).returncode == 0  # As saving does.
+    with jupyter(START, tmp_path) as address, tab(browser, at(address, LESSON)) as page:
+        idle(page)
+        expect(cell_with(page, "figures.chain_rule").locator(".lm-figure svg").first).to_be_visible()
+        assert page.get_by_text("model not found").count() == 0
+        run_cell(verdict := cell_with(page, 'check("chain-rule-by-hand")'))
+        expect(verdict).to_contain_text("check comes from a cell that has not been run")
+        choose(page, "Run", "Run All Above Selected Cell")
+        run_cell(verdict)
+        expect(verdict).to_contain_text("Passed")
 
 
-def test_the_map_opens_a_chapter_and_the_capstone_finds_a_saved_answer(browser, address, tmp_path):
+def test_the_written_answer_is_typed_as_its_cell_says(browser, tmp_path):
+    assert "click this line once, press Enter, and type" in WRITTEN_STUB
+    words = f"Because added mass {PRINTABLE}"  # In command mode, those letters would add, cut and change cells.
+    with jupyter(START, tmp_path) as address, tab(browser, at(address, LESSON), 30_000) as page:
+        idle(page)
+        page.locator(".jp-RenderedMarkdown").get_by_text(WRITTEN_STUB.strip("*")).click()
+        page.keyboard.press("Enter")
+        expect(page.locator(".jp-MarkdownCell .cm-focused")).to_be_visible()
+        page.keyboard.type(words)
+        save_notebook(page)
+    path = tmp_path / "work" / f"{LESSON}.ipynb"
+    assert written_answer(read_cells(path), WRITTEN) == words
+    assert [cell["id"] for cell in json.loads(path.read_bytes())["cells"]] == [x["id"] for x in notebook(NAME)["cells"]]
+
+
+def test_the_map_opens_a_chapter_and_the_capstone_finds_a_saved_answer(browser, tmp_path):
     answer = {"gelu": TASKS["gelu"].solution}
     save(notebook("transformer", answer, "11-transformer"), tmp_path / "work" / "11-transformer" / "transformer.ipynb")
-    page = browser.new_page(viewport={"width": 1300, "height": 6000})
-    page.set_default_timeout(120_000)
-    expect.set_options(timeout=120_000)
-    page.goto(f"{address.split('/lab')[0]}/lab/tree/{CHAPTER}/9-whole-picture.ipynb?{address.split('?')[1]}")
-    expect(page.get_by_text(re.compile(r"\| Idle"))).to_be_visible()
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.get_by_text("Run All Cells", exact=True).click()
-    expect(page.locator(".jp-CodeCell", has_text="print(mine)")).to_contain_text("Parts of yours at work: 1 of 15")
-    with page.expect_popup() as opened:
-        page.locator(".lm-figure a", has_text="2 Loss").click()
-    expect(opened.value.locator(".jp-Notebook h1:visible")).to_contain_text("Loss")
+    with jupyter(START, tmp_path) as address, tab(browser, at(address, f"{CHAPTER}/9-whole-picture"), 6000) as page:
+        choose(page, "Run", "Run All Cells")
+        expect(page.locator(".jp-CodeCell", has_text="print(mine)")).to_contain_text("Parts of yours at work: 1 of 15")
+        with page.expect_popup() as opened:
+            page.locator(".lm-figure a", has_text="2 Loss").click()
+        expect(opened.value.locator(".jp-Notebook h1:visible")).to_contain_text("Loss")

@@ -170,7 +170,7 @@ def _model_lines() -> list[str]:
 
 
 def _link(x: float, y: float, width: float, label: str, path: str, lit: bool) -> str:
-    """The address is the work folder's. In the book, `sphinx_hooks` turns it into a page's.
+    """The address is the work folder's. In the book, `linked_to_pages` turns it into a page's.
 
     It opens a new tab, since leaving this one would close JupyterLab, unsaved work and all.
     """

@@ -1,5 +1,6 @@
 """What chapter 14 says that no cell, figure or worked case already holds."""
 
+import re
 from math import sqrt
 from statistics import NormalDist
 
@@ -41,8 +42,10 @@ def test_the_linear_schedule_is_below_a_hundredth_for_almost_its_last_third():
     assert 0.31 < np.mean(linear_schedule() < 0.01) < 1 / 3
 
 
-def test_the_tanh_is_the_mean_of_the_two_explanations():
-    assert np.tanh(0.6 * 0.8 / 0.64) == pytest.approx((DENSITIES[0] - DENSITIES[1]) / sum(DENSITIES))
+def test_the_lessons_tanh_is_the_mean_of_the_two_explanations():
+    guess = re.search(r"x_hat = (np\.tanh.*)", source_of(LESSON))[1]
+    mean = (DENSITIES[0] - DENSITIES[1]) / sum(DENSITIES)
+    assert eval(guess, {"np": np, "a": 0.36, "z": 0.8}) == pytest.approx(mean)
 
 
 def test_the_perfect_network_has_a_loss_of_about_1_9_on_the_moons():

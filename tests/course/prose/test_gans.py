@@ -1,5 +1,6 @@
 """What chapter 13 says that no cell, figure or worked case already holds."""
 
+import re
 from math import log
 
 import numpy as np
@@ -78,7 +79,11 @@ def test_the_generators_hinge_loss_has_the_same_slope_for_any_fake():
         assert logit.gradient == -1
 
 
-def test_a_tone_with_a_made_up_delay_has_more_squared_error_than_silence():
-    tones = np.sin(2 * np.pi * (5 * np.arange(32) / 32 - np.arange(100)[:, None] / 100))
-    assert tones.mean(axis=0) == pytest.approx(0)
-    assert np.mean((tones - tones[17]) ** 2) == pytest.approx(2 * np.mean(tones**2))
+def test_the_projects_tones_have_silence_as_their_mean_and_a_made_up_delay_is_worse():
+    cycles, tone = re.search(r"cycles = (.*)\n *real, fake = (.*), table", source_of(LESSON)).groups()
+    pitches = eval(re.search(r"^pitches = (.*)", source_of(LESSON), re.MULTILINE)[1])
+    for token in range(len(pitches)):
+        names = {"np": np, "pitches": pitches, "tokens": np.full(100, token), "delays": np.arange(100)[:, None] / 100}
+        tones = eval(tone, names | {"cycles": eval(cycles, names)})
+        assert tones.mean(axis=0) == pytest.approx(0)
+        assert np.mean((tones - tones[17]) ** 2) == pytest.approx(2 * np.mean(tones**2))

@@ -50,8 +50,10 @@ def test_the_lesson_says_what_the_arithmetic_gives(saying):
     assert saying in source_of(LESSON)
 
 
-def test_each_1_added_to_the_sum_multiplies_the_half_life_by_between_2_and_3():
-    assert all(2 < half_life(sigmoid(z + 1)) / half_life(sigmoid(z)) < 3 for z in range(12))
+def test_each_1_added_to_the_sum_multiplies_the_half_life_by_what_the_lesson_says():
+    factors = [half_life(sigmoid(z + 1)) / half_life(sigmoid(z)) for z in range(12)]
+    low, high = math.floor(min(factors)), math.ceil(max(factors))
+    assert f"multiplies the half-life by between {low} and {high}." in source_of(LESSON)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,6 +1,7 @@
 """What chapter 2 says that no cell, figure or worked case already holds."""
 
 import math
+import re
 import sys
 
 import numpy as np
@@ -40,10 +41,13 @@ def test_the_lesson_says_what_the_arithmetic_gives(saying):
     assert saying in source_of("02-loss/loss")
 
 
-@pytest.mark.parametrize(("x", "steepness", "best"), [(2, 4, 1), (5, 25, 0.4)])
-def test_the_bowls_are_the_mean_squared_errors_of_their_two_points(x, steepness, best):
-    w, b = np.random.default_rng(0).normal(size=(2, 10))
-    assert ((b - w * x) ** 2 + (b + w * x - 4) ** 2) / 2 == pytest.approx(steepness * (w - best) ** 2 + (b - 2) ** 2)
+def test_the_lessons_bowls_are_the_mean_squared_errors_of_their_two_points():
+    lesson, (w, b) = source_of("02-loss/loss"), np.random.default_rng(0).normal(size=(2, 10))
+    bowls = re.findall(r"L = (\d+)\(w - ([\d.]+)\)\^2 \+ \(b - (\d+)\)\^2", lesson)
+    moved = int(re.search(r"inputs out to −\d+ and (\d+)", lesson)[1])
+    for x, (steepness, best_w, best_b) in zip((2, moved), np.array(bowls, float), strict=True):
+        errors = (b - w * x) ** 2 + (b + w * x - 4) ** 2
+        assert errors / 2 == pytest.approx(steepness * (w - best_w) ** 2 + (b - best_b) ** 2)
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])

@@ -7,16 +7,21 @@ import threading
 from contextlib import contextmanager
 from pathlib import Path
 
+import yaml
+from filelock import FileLock
 from playwright.sync_api import expect
 
 from lmcourse.authoring.book import server_for
 from lmcourse.web.runtime import runtime_folder
 
-from support import ROOT, need, run
+from support import CHAPTER, ROOT, copy_course, need, run
 
 RUNTIME = runtime_folder(ROOT / "book" / "web")
 CAN_BE_LIVE = shutil.which("npm") and (os.environ.get("CI") or RUNTIME.exists())  # Only CI downloads.
+CONTENTS = yaml.safe_load((ROOT / "_toc.yml").read_bytes())
+PAGES = [CONTENTS["root"], *(entry["file"] for part in CONTENTS["parts"] for entry in part["chapters"])]
 PATIENCE = 90_000
+LESSON = f"notebooks/{CHAPTER}/1-prediction"
 PRINTABLE = "".join(map(chr, range(ord("!"), ord("~") + 1)))
 # How many steps from its start a menu or a slider stands, and how many it has.
 _PLACE = """x => x.options ? [x.selectedIndex, x.length - 1]
@@ -31,6 +36,35 @@ def build(course):
     done = run("book", "--course", course, *([] if CAN_BE_LIVE else ["--static"]))
     assert done.returncode == 0, done.stdout + done.stderr
     return course / "_build" / "html"
+
+
+def short_book(folder, *pages):
+    course = copy_course(folder, "_config.yml", "book", "notebooks")
+    welcome = course / "book" / "welcome.md"
+    welcome.write_text(welcome.read_text(encoding="utf-8").partition("\n## ")[0], encoding="utf-8")
+    with (course / "_config.yml").open("a", encoding="utf-8") as config:
+        config.write("    suppress_warnings: [myst.xref_missing]  # Links to the lessons that are left out.\n")
+    chapters = [{"file": page} for page in pages]
+    contents = {"format": "jb-book", "root": "book/welcome"} | ({"chapters": chapters} if pages else {})
+    (course / "_toc.yml").write_text(json.dumps(contents), encoding="utf-8")
+    return course
+
+
+def built_once(tmp_path_factory, name, make_course):
+    """A site that all the test files share, whichever of pytest's processes they are in."""
+    mine = tmp_path_factory.getbasetemp()
+    course = (mine.parent if os.environ.get("PYTEST_XDIST_WORKER") else mine) / name
+    with FileLock(course.with_suffix(".lock")):
+        if not course.exists():
+            build(make_course(course))
+            (course / "built").touch()
+    assert (course / "built").exists(), "the book did not build: an earlier test has the cause"
+    return course / "_build" / "html"
+
+
+def whole_book(tmp_path_factory):
+    parts = ("_config.yml", "_toc.yml", "book", "notebooks", "solutions")
+    return built_once(tmp_path_factory, "whole-book", lambda folder: copy_course(folder, *parts))
 
 
 @contextmanager
@@ -116,6 +150,15 @@ def type_answer(page, exercise, source):
     box = page.locator(f"#answer-{exercise}")
     box.locator(".cm-content").click()
     type_code(page, source)
+    return box
+
+
+def paste_answer(page, exercise, source):
+    """For tests that need many long answers. A key takes 25 ms, and all the solutions have 50,000 characters."""
+    box = page.locator(f"#answer-{exercise}")
+    box.locator(".cm-content").click()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.insert_text(source)
     return box
 
 

@@ -18,7 +18,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: "22"
-      - run: pip install -r requirements.txt
+      - run: pip install -r requirements.txt -e ".[book]"
       - run: lmcourse book
       - uses: actions/upload-pages-artifact@v3
         with:

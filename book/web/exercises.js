@@ -92,7 +92,8 @@ function codeExercise(exercise, cell) {
     const lastPass = recall(id)?.passed ? recall(id).passedWith : null;
     const changed = changedSince(shown?.code ?? lastPass ?? {});
     const what = changed.includes(id) ? "Your code" : `“${exerciseCalled(changed[0])?.title}”, which this uses,`;
-    const words = changed.length && !checking ? `${what} has changed since this was checked. Check it again.` : "";
+    const worthSaying = changed.length && !checking && editor.source !== starter;
+    const words = worthSaying ? `${what} has changed since this was checked. Check it again.` : "";
     if (outdated.textContent !== words) outdated.textContent = words;
     if (shown?.passed && changed.length) shown.box.remove();
     else if (shown && !shown.box.isConnected) verdict.append(shown.box);

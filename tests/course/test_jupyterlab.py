@@ -20,8 +20,8 @@ START, LESSON = ["lmcourse", "start", "work"], f"{CHAPTER}/{NAME}"
 def test_start_opens_the_first_lesson_with_no_news_and_no_validate_button(browser, tmp_path):
     with jupyter(START, tmp_path) as address, tab(browser, address, 900) as page:
         expect(page.locator(".jp-Notebook h1").first).to_contain_text("Neurons")
-        expect(page.get_by_text("press Shift+Enter to run it").first).to_be_visible()
-        choose(page, "Run", "Run Selected Cell")
+        expect(page.locator(".jp-RenderedMarkdown").first).to_contain_text("press Shift+Enter to run it")
+        idle(page)
         run_cell(cell_with(page, "figures.picnic"))
         expect(page.locator(".lm-figure")).to_contain_text("5 of 8")
         assert page.locator(".Toastify__toast").count() == 0

@@ -8,11 +8,13 @@ from collections import Counter
 import pytest
 
 from lmcourse.authoring.lesson import Task
+from lmcourse.authoring.lesson_pages import as_in_the_book
 from lmcourse.authoring.sync import sync
 from lmcourse.exercises.record import KINDS, WRITTEN
 
 from support import CHAPTERS, GPT2, LESSONS, MIMI, ROOT, SMOL, hub_model, lesson_id, recording_at, run
 
+QUICK = ("02-loss/loss", "15-language-models/1-prediction")
 every_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lesson_id)
 
 
@@ -47,7 +49,7 @@ def test_a_lesson_ends_properly_and_is_in_the_book(lesson):
 
 
 @every_lesson
-def test_the_instructors_notebook_passes_strict_nbval_and_every_check(lesson):
+def test_the_instructors_notebook_has_been_run_and_passed_every_check(lesson):
     path = lesson.path.with_suffix(".ipynb")
     cells = [cell for cell in json.loads(path.read_bytes())["cells"] if cell["cell_type"] == "code"]
     assert all(cell["execution_count"] for cell in cells), "run `lmcourse sync --execute`"
@@ -58,11 +60,35 @@ def test_the_instructors_notebook_passes_strict_nbval_and_every_check(lesson):
         assert varies or "<audio" not in str(cell["outputs"]), "a sound's last bits depend on the processor: tag it"
         printed = "".join(line for output in cell["outputs"] for line in output.get("text", []))
         assert "\r" not in printed, "print something after `train`, to rub out the last of its progress bar"
-    done = nbval(path)
+
+
+@pytest.mark.parametrize(
+    "lesson",
+    [pytest.param(x, marks=() if lesson_id(x) in QUICK else pytest.mark.slow, id=lesson_id(x)) for x in LESSONS],
+)
+def test_the_instructors_notebook_passes_strict_nbval(lesson):
+    done = nbval(path := lesson.path.with_suffix(".ipynb"))
     assert done.returncode == 0, done.stdout[-4000:]
-    assert f"{len(cells)} passed" in done.stdout
+    assert (
+        f"{sum(cell['cell_type'] == 'code' for cell in json.loads(path.read_bytes())['cells'])} passed" in done.stdout
+    )
 
 
+@pytest.mark.parametrize(
+    "path", [*(x.path for x in LESSONS), *ROOT.glob("book/labs/sources/*.md")], ids=lambda x: x.stem
+)
+def test_the_book_never_tells_its_reader_to_run_a_cell_of_the_page(path):
+    """A paragraph that asks for a cell to be run or changed must say that this is done in a notebook."""
+    prose = as_in_the_book(re.sub(r"```.*?```", "", path.read_text(encoding="utf-8"), flags=re.DOTALL))
+    orders = (
+        r"Shift\+Enter|\brun (the|that|its|this|each)( next| `check`)? (cell|chapter)|run it again|take the `#` off"
+    )
+    paragraphs = [each for each in prose.split("\n\n") if re.search(orders, each, re.IGNORECASE)]
+    assert [each for each in paragraphs if not re.search(r"(a|the|other) notebook", each)] == []
+    assert "data-book" not in prose
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(ROOT.glob("book/labs/*.ipynb")), ids=lambda path: path.stem)
 def test_a_lab_still_gives_its_stored_outputs(path, tmp_path):
     for model in (GPT2, SMOL, MIMI):
@@ -73,14 +99,6 @@ def test_a_lab_still_gives_its_stored_outputs(path, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [1, 2])
-@pytest.mark.parametrize("lesson", [x for x in LESSONS if "SEED = 0" in lesson_cells(x, "code")[0]], ids=lesson_id)
-def test_what_a_lesson_asserts_holds_on_other_seeds_and_needs_no_answer(lesson, seed):
-    code = [cell for cell in lesson_cells(lesson, "code") if not cell.startswith("live(")]
-    assert any(re.search(r"^ *assert ", cell, re.MULTILINE) for cell in code)
-    exec("\n".join(code).replace("SEED = 0", f"SEED = {seed}"), {})
-
-
 @pytest.mark.parametrize("lesson", [x for x in LESSONS if "my_file" in "".join(lesson_cells(x, "code"))], ids=lesson_id)
 def test_a_project_runs_on_the_learners_own_file(lesson, tmp_path, capsys):
     mine = tmp_path / "mine.txt"

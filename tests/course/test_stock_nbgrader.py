@@ -6,6 +6,7 @@ from nbgrader.api import Gradebook
 from classroom import sandbox_flags
 from support import CHAPTER, TASKS, copy_course, full_marks, notebook, run, save, solutions
 
+pytestmark = pytest.mark.slow
 NAME = "1-prediction"
 WRONG = {"perplexity": 2, "chain-rule-by-hand": 1, "add-k-smoothing": 1, "bits-per-byte": 1}
 

@@ -2,6 +2,8 @@
 
 import zipfile
 
+import pytest
+
 from leaks import leaks
 from support import CHAPTERS, LESSONS, ROOT, TASKS, copy_course, run
 
@@ -14,6 +16,7 @@ def test_the_student_notebooks_leak_nothing():
     assert leaks(ROOT / "notebooks") == []
 
 
+@pytest.mark.slow
 def test_stock_nbgraders_release_leaks_nothing(tmp_path):
     course = copy_course(tmp_path, "solutions", "nbgrader_config.py")
     for chapter in CHAPTERS:

@@ -141,6 +141,7 @@ def test_the_index_is_what_checking_every_token_gives(pattern):
     assert len(texts) == len(constraint.automaton.moves)
 
 
+@pytest.mark.slow
 def test_gpt2s_index_is_brute_forces_and_outlines():
     hub_file("openai-community/gpt2", "tokenizer.json")
     gpt2, outlines = load_tokenizer("openai-community/gpt2"), peer("outlines_core")

@@ -9,6 +9,8 @@ from lmcore.pretrained import load_codec
 
 from support import MIMI, hub_model, peer, real_data
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def ours():

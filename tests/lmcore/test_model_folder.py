@@ -1,3 +1,4 @@
+import errno
 import json
 from functools import cache
 
@@ -103,9 +104,10 @@ def test_a_wrong_configuration_is_named(folder, old, new, cause):
 
 def test_a_write_that_dies_half_way_leaves_the_old_file(folder, monkeypatch):
     def full(descriptor):
-        raise OSError("No space left on device")
+        raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(storage.os, "fsync", full)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(OSError, match=r"No space.*config\.json"):
         storage.write_whole(folder / "config.json", b"new")
+    assert not list(folder.glob("*.part"))
     assert json.loads((folder / "config.json").read_bytes())["config"]["width"] == 8

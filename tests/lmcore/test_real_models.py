@@ -15,6 +15,7 @@ from lmcore.scoring import score_text
 
 from support import SMOL, hub_model, peer, real_data
 
+pytestmark = pytest.mark.slow
 PROMPTS = [
     "The capital of France is",
     "Once upon a time, there was a",

@@ -74,3 +74,32 @@ def test_bad_input_gets_one_line_that_names_the_cause(tmp_path, arguments, cause
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1), done.stderr
     assert cause in done.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_start_on_a_full_disk_leaves_whole_files_only_and_the_next_finishes(tmp_path):
+    resource = pytest.importorskip("resource")
+    done = run(
+        "start", "--copy-only", cwd=tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert ".ipynb: File too large" in done.stderr
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
+    assert "Note" not in run("start", "--copy-only", cwd=tmp_path).stdout
+    for source in ROOT.glob("notebooks/*/*.ipynb"):
+        assert (tmp_path / "my-course" / source.parent.name / source.name).read_bytes() == source.read_bytes()
+
+
+@pytest.mark.parametrize(("name", "cause"), [("loss.ipynb", "cut short"), ("loss.checks.json", "is damaged")])
+def test_one_bad_file_costs_one_row(tmp_path, name, cause):
+    save(notebook(NAME, solutions(NAME)), tmp_path / "my-course" / CHAPTER / f"{NAME}.ipynb")
+    bad = save(notebook("loss", chapter="02-loss"), tmp_path / "my-course" / "02-loss" / "loss.ipynb").with_name(name)
+    bad.write_bytes(half := (ROOT / "notebooks" / "02-loss" / name).read_bytes()[:5000])
+    done = run("progress", cwd=tmp_path)
+    assert done.returncode == 0 and f"{FULL}/{FULL}" in done.stdout and cause in done.stdout
+    assert [line.split()[0] for line in done.stdout.splitlines() if "cannot be read" in line] == ["02-loss"]
+    done = run("check", "my-course", "--json", cwd=tmp_path)
+    assert (done.returncode, json.loads(done.stdout)["score"]) == (1, FULL) and cause in done.stderr
+    done = run("submit", 15, cwd=tmp_path)
+    assert done.returncode == 0 and f"{FULL} of {FULL}" in done.stdout and cause in done.stdout
+    assert ("For a fresh copy" in run("start", "--copy-only", cwd=tmp_path).stdout) == name.endswith(".ipynb")
+    assert bad.read_bytes() == half

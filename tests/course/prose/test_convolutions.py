@@ -79,6 +79,7 @@ def run(cells_wanted, old, new):
     return namespace
 
 
+@pytest.mark.slow
 def test_without_moved_pictures_in_training_both_networks_stumble_on_them():
     scores = run(1, "x[:10] = moved", "# moved")["scores"]
     assert all(moved < still - 0.05 for still, moved in scores.values())

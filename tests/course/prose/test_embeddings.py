@@ -38,6 +38,7 @@ def test_a_quarter_of_the_dogs_run():
     assert named == pytest.approx(4, abs=0.1) and ran / named == pytest.approx(0.25, abs=0.015)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "edits", [{"steps=300": "steps=3000"}, {"width=4": "width=32", "*= 0.01": "*= 1"}], ids=["long", "wide"]
 )

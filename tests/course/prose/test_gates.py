@@ -56,6 +56,7 @@ def test_each_1_added_to_the_sum_multiplies_the_half_life_by_what_the_lesson_say
     assert f"multiplies the half-life by between {low} and {high}." in source_of(LESSON)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_a_gru_entered_for_the_project_succeeds_too(seed):
     rng = np.random.default_rng(seed)

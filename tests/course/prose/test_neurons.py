@@ -34,6 +34,7 @@ def test_the_primer_says_what_the_arithmetic_gives():
     assert f"from 9 to {3.001**2:.6f}" in primer
 
 
+@pytest.mark.slow
 def test_the_project_prints_the_same_on_the_learners_own_autograd(capsys):
     cells = lesson_code(LESSON)
     project = "\n".join(cells[next(i for i, cell in enumerate(cells) if cell.startswith("Number, ")) :])

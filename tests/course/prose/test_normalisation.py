@@ -30,6 +30,7 @@ def test_the_lesson_says_what_the_arithmetic_gives(saying):
     assert saying in source_of(LESSON).replace("−", "-")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1, 2])
 def test_pre_norm_trains_with_rms_norm_too(seed):
     cells, namespace = lesson_code(LESSON), {}

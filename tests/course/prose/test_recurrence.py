@@ -64,6 +64,7 @@ def test_the_table_of_the_stories_has_the_right_places_and_distances():
     assert np.max(gaps, axis=0)[:2].tolist() == [3, 13]
 
 
+@pytest.mark.slow
 def test_recall_usually_gives_way_before_a_delay_of_10():
     def last_loss(rng):
         model = RecurrentModel(RNN, 17, 16, 32, rng).astype(np.float32)

@@ -78,6 +78,7 @@ def test_the_notebook_runs_on_a_folder_of_recordings_however_short(tmp_path, cap
     assert made["ours"] < made["unigram"] and np.isfinite(made["replies"]).all()
 
 
+@pytest.mark.slow
 def test_the_lab_runs_on_a_recording(tmp_path):
     folder = hub_model(MIMI)
     assert f"downloads {(folder / 'model.safetensors').stat().st_size / 1e6:.0f} MB" in LAB

@@ -56,6 +56,7 @@ def test_the_top_two_logits_are_one_16_bit_step_apart():
     assert f"numbers near 10 are {step:.2f} apart" in DECODING and step > first - second
 
 
+@pytest.mark.slow
 def test_what_real_stories_cost():
     score = score_text(*story_model(), real_data("stories/valid.txt").read_text(encoding="utf-8"))
     assert math.log(score.perplexity) == pytest.approx(2.67, abs=0.005)

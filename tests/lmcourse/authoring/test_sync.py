@@ -56,6 +56,7 @@ def test_outputs_are_stored_by_execute_and_kept_while_their_cell_is_unchanged(tm
         sync(course_with(tmp_path, text.replace("1 + 1", "1 / 0")), execute=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tag", "claim", "passes"), [("", "True", False), ("varies", "True", True), ("varies", "first", False)]
 )

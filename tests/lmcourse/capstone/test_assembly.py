@@ -23,6 +23,7 @@ from lmcourse.figures.story_model import story_model
 
 from support import CHAPTER, GPT2, TASKS, code_cell, hub_model, notebook, run, save
 
+pytestmark = pytest.mark.slow
 TASK = {name: TASKS[part.exercise] for name, part in PARTS.items()}
 SOLVED = {name: task.solution for name, task in TASK.items()}
 ALSO_RIGHT = {name: tidy(task.declared.also_right[-1]) for name, task in TASK.items()}

@@ -92,3 +92,16 @@ def test_an_unknown_id_and_a_newer_format_are_refused():
     assert Sheet.loads(sheet.dumps()) == sheet
     with pytest.raises(CourseError, match="newer version"):
         Sheet.loads(sheet.dumps().replace('"version": 1', '"version": 2'))
+
+
+@pytest.mark.parametrize(
+    ("exercise", "source", "name"),
+    [
+        ("perplexity", "def perplexity(p): return np.exp(-np.log(p).mean())", "np"),
+        ("score-sentence", TASKS["score-sentence"].solution, "BigramCounter"),
+    ],
+)
+def test_in_a_new_kernel_a_right_answer_is_told_what_to_run(exercise, source, name):
+    exec(source, namespace := {"__name__": "__main__"})
+    got = verdict_in(namespace, find_record(exercise))
+    assert got.message.startswith(f"`{name}` comes from a cell that has not been run") and not got.evidence

@@ -42,7 +42,13 @@ def test_a_faulty_cache_spoils_the_logits_and_still_starts_a_story(fault):
     assert re.search(r"reply ␣park \d \. \d ␣They \d ␣saw ", shown)
 
 
-@pytest.mark.parametrize(("name", "source"), [("story model", "stories"), ("GPT-2", GPT2), ("SmolLM2-135M", SMOL)])
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("story model", "stories"),
+        *(pytest.param(*pair, marks=pytest.mark.slow) for pair in (("GPT-2", GPT2), ("SmolLM2-135M", SMOL))),
+    ],
+)
 def test_the_memory_drawn_is_what_the_real_models_cache_takes(name, source):
     model = load_model(source if source == "stories" else hub_model(source))
     cache = model.new_cache()

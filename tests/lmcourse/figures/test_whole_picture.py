@@ -1,7 +1,6 @@
 """Each "set this to X; it must read Y" of The whole picture, and the links of its map."""
 
 import re
-import runpy
 
 import numpy as np
 import pytest
@@ -9,8 +8,9 @@ import pytest
 from lmcore.generation import generate
 from lmcourse.figures.language_models import whole_picture as figures
 from lmcourse.figures.story_model import story_model
+from lmcourse.web import page
 
-from support import CHAPTER, LESSONS, ROOT, lesson_id, words_in
+from support import CHAPTER, LESSONS, lesson_id, words_in
 
 OTHERS = {lesson_id(lesson) for lesson in LESSONS} - {f"{CHAPTER}/9-whole-picture"}
 
@@ -40,10 +40,9 @@ def test_every_link_on_the_map_leads_to_a_lesson():
 
 
 def test_in_the_book_the_links_lead_to_pages():
-    page = {"body": figures.course_map()}
-    runpy.run_path(str(ROOT / "book" / "sphinx_hooks.py"))["_link_pages"](None, None, None, page, None)
-    assert links(page["body"], "html") == {lesson.path for lesson in figures.LESSONS.values()}
-    assert ".ipynb" not in page["body"]
+    drawn = page.draw(figures.__name__, "course_map", {})
+    assert links(drawn, "html") == {lesson.path for lesson in figures.LESSONS.values()}
+    assert ".ipynb" not in drawn
 
 
 READINGS = [

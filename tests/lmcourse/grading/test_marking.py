@@ -10,7 +10,7 @@ from lmcourse.grading import runner, submission
 from lmcourse.grading.marking import mark_notebook
 from lmcourse.grading.submission import WRITTEN_STUB, read_cells, written_answer
 
-from support import TASKS, code_cell, notebook, position, recording_of, save, solutions
+from support import RELEASED, TASKS, code_cell, notebook, position, recording_of, save, solutions
 
 NAME = "1-prediction"
 RIGHT = solutions(NAME)
@@ -146,3 +146,7 @@ def test_a_written_answer_is_found_wherever_it_was_typed(tmp_path, typed, added,
     for cell in stored["cells"] if strip else ():
         cell["metadata"] = {}
     assert written_answer(read_cells(save(stored, tmp_path / "a.ipynb")), "which-model-is-better") == found
+
+
+def test_the_first_releases_stub_is_no_part_of_a_written_answer():
+    assert written_answer(read_cells(RELEASED / "1-prediction.ipynb"), "which-model-is-better") == "Neither."

@@ -23,6 +23,7 @@ def test_only_a_pattern_makes_the_limit_a_failure():
     assert (done.returncode, done.stderr) == (0, "1 tokens in, 3 out, stopped by the limit\n")
 
 
+@pytest.mark.slow
 def test_a_chat_model_answers_in_the_form_of_a_schema_saved_on_windows(tmp_path):
     (tmp_path / "schema.json").write_text(json.dumps(SCHEMA, indent=2), encoding="utf-8-sig", newline="\r\n")
     options = ["--chat", "--system", "Answer in JSON.", "--schema", tmp_path / "schema.json", "--temperature=0"]

@@ -21,6 +21,7 @@ def test_it_has_the_shape_that_the_lessons_state_and_is_small():
     assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 4_000_000
 
 
+@pytest.mark.slow
 def test_it_scores_what_its_card_says_on_stories_that_it_never_saw():
     score = json.loads(run("perplexity", real_data("stories/valid.txt"), "--json").stdout)
     assert set(score) == {"tokens", "perplexity", "bits_per_byte"} and score["bits_per_byte"] <= 1.20

@@ -61,6 +61,7 @@ def test_it_learns_reports_and_leaves_a_model_that_writes_and_scores(text, unbro
     assert score["bits_per_byte"] == pytest.approx(float(printed.split(" bits per byte.")[0].split()[-1]), abs=0.002)
 
 
+@pytest.mark.slow
 def test_a_run_that_is_interrupted_and_then_killed_ends_with_the_very_same_files(text, unbroken, tmp_path):
     command = [sys.executable, "-m", "lmcourse", "train", text, "--out", tmp_path]
     for flags, stop, code in ((FLAGS, signal.SIGINT, 130), ([], signal.SIGKILL, -9)):

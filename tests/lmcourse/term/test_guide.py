@@ -5,6 +5,8 @@ import re
 import shlex
 import zipfile
 
+import pytest
+
 from classroom import FULL, NAME, grade, grades, lmcourse, rows_of, sandbox_flags, small_course, worked, zipped
 from support import CHAPTER, ROOT, copy_course, position, run, save
 
@@ -46,6 +48,7 @@ def test_a_private_exercise_is_checked_from_its_bundle_and_graded(tmp_path):
     assert [grades(tmp_path / "class")["s1"][name] for name in ("auto_score", "auto_max")] == ["0", "2"]
 
 
+@pytest.mark.slow
 def test_a_new_chapter_gets_a_notebook_a_page_slides_and_marks(tmp_path, monkeypatch):
     course = copy_course(
         tmp_path / "course", "lmcore", "lmcourse", "_config.yml", "book/static", "book/sphinx_hooks.py"

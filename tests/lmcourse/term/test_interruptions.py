@@ -21,6 +21,7 @@ from classroom import (
 )
 from support import peer, save
 
+pytestmark = pytest.mark.slow
 STUDENTS = 12
 
 

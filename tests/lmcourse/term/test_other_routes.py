@@ -36,6 +36,7 @@ def test_the_gradescope_zip_runs_by_itself_and_writes_valid_results(tmp_path):
     assert TASKS["perplexity"].declared.mistakes[0].message in wrong and "FileNotFoundError" in refused
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="nbgrader has no exchange on Windows")
 def test_a_student_fetches_and_submits_through_the_exchange(tmp_path):
     course, exchange, home = small_course(tmp_path / "course"), tmp_path / "exchange", tmp_path / "home"

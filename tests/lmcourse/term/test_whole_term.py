@@ -30,6 +30,7 @@ from classroom import (
 )
 from support import CHAPTER, TASKS, full_marks, notebook, run, save, solutions, words_in
 
+pytestmark = pytest.mark.slow
 EARLY, ADAM = "03-optimisers", solutions("optimisers", "03-optimisers")
 EARLY_FULL = full_marks("optimisers", EARLY)
 SURNAMES = [f"{first}{last}" for first in ("Ná", "Bo", "Ke", "Lü", "Ti", "Sa") for last in ("l", "m", "n", "r", "s")]

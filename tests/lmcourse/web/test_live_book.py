@@ -1,6 +1,5 @@
 """A learner takes a lesson in the browser. tests/course/test_site.py visits every page."""
 
-import json
 import re
 import shutil
 
@@ -12,61 +11,32 @@ from lmcore.pretrained import load_model, load_tokenizer
 from lmcourse.authoring import book
 
 from browsing import (
-    build,
+    LESSON,
     checked,
     figure_called,
-    need_runtime,
     open_live,
-    served,
     settled,
+    short_book,
     type_answer,
+    type_code,
     visitor,
 )
-from classroom import NAME, RIGHT, WRITTEN, grade, grades, mistaken, small_course
-from support import CHAPTER, TASKS, copy_course
+from classroom import RIGHT, WRITTEN, grade, grades, mistaken, small_course
+from support import TASKS
 
-LESSON = f"notebooks/{CHAPTER}/{NAME}"
+pytestmark = pytest.mark.slow
 SCRIPT = "<img src=x onerror=\"document.title='ran'\"></div>$x$"
 
 
-def short_book(folder, *pages):
-    course = copy_course(folder, "_config.yml", "book", "notebooks")
-    welcome = course / "book" / "welcome.md"
-    welcome.write_text(welcome.read_text(encoding="utf-8").partition("\n## ")[0], encoding="utf-8")
-    with (course / "_config.yml").open("a", encoding="utf-8") as config:
-        config.write("    suppress_warnings: [myst.xref_missing]  # Links to the lessons that are left out.\n")
-    chapters = [{"file": page} for page in pages]
-    contents = {"format": "jb-book", "root": "book/welcome"} | ({"chapters": chapters} if pages else {})
-    (course / "_toc.yml").write_text(json.dumps(contents), encoding="utf-8")
-    return course
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    need_runtime()
-    return build(short_book(tmp_path_factory.mktemp("course"), LESSON))
-
-
-@pytest.fixture(scope="module")
-def address(site):
-    with served(site) as found:
-        yield found
-
-
-@pytest.fixture
-def page(browser, address):
-    with visitor(browser, address) as page:
-        open_live(page, f"{address}{LESSON}.html")
-        yield page
-
-
 def test_a_mistake_is_named_mended_kept_downloaded_and_graded(page, tmp_path):
-    assert "Not attempted" in checked(page.locator("#answer-perplexity"))
+    blank = checked(page.locator("#answer-perplexity"))
+    assert blank == "○ Not attempted. Write your code in place of pass. Then press Check."
     box = type_answer(page, "perplexity", mistaken("perplexity")["perplexity"])
     assert TASKS["perplexity"].declared.mistakes[0].message in checked(box)
     assert "Passed" in checked(type_answer(page, "perplexity", RIGHT["perplexity"]))
     type_answer(page, "chain-rule-by-hand", "barked_or_slept = 0.05")
-    page.locator(f"#answer-{WRITTEN}").fill(f"Neither. {SCRIPT}")
+    page.locator(f"#answer-{WRITTEN}").click()
+    page.keyboard.type(f"Neither. {SCRIPT}")
 
     page.reload()
     expect(box.get_by_text("✓ Passed")).to_be_visible()
@@ -103,6 +73,26 @@ def test_a_passed_function_draws_its_figure(page):
     assert "Drawn with your function" in settled(figure) and "77.00" in figure.inner_text()
 
 
+def test_a_slider_follows_the_mouse(page):
+    figure = figure_called(page, "chain_rule")
+    before, slider = settled(figure), figure.get_by_role("slider").first
+    slider.hover()
+    page.mouse.down()
+    page.mouse.move(page.viewport_size["width"] - 1, slider.bounding_box()["y"], steps=10)
+    page.mouse.up()
+    assert settled(figure) != before and slider.input_value() == slider.get_attribute("max")
+
+
+@pytest.mark.parametrize("name", ["search.html", "search.html?q=perplexity", "genindex.html"])
+def test_the_pages_that_sphinx_adds_have_no_error(browser, address, name):
+    with visitor(browser, address) as page:
+        page.goto(f"{address}{name}")
+        if "?" in name:
+            page.locator("ul.search a", has_text="Prediction").first.click()
+            expect(page.locator("article h1")).to_contain_text("Prediction")
+        page.wait_for_load_state("networkidle")
+
+
 def test_it_all_works_by_keyboard(page):
     figure = figure_called(page, "chain_rule")
     figure.get_by_role("slider").first.focus()
@@ -120,7 +110,8 @@ def test_it_all_works_by_keyboard(page):
 def test_typed_text_stays_text(page):
     for box in page.locator(".lm-live:has(input[type=text])").all():
         for field in box.get_by_role("textbox").all():
-            field.fill(SCRIPT)
+            field.click()
+            type_code(page, SCRIPT)
         assert "<img" not in settled(box)
     assert SCRIPT in checked(type_answer(page, "perplexity", f"def perplexity(p): raise ValueError('''{SCRIPT}''')"))
     assert page.title() != "ran" and page.locator(".lm-live input[type=text]").count()
@@ -141,8 +132,10 @@ def test_two_tabs_share_answers_and_a_newer_editions_are_left_alone(page, addres
 def test_the_story_model_writes_and_shows_what_else_a_token_could_have_been(browser, address):
     with visitor(browser, address) as page:
         open_live(page, f"{address}book/welcome.html")
-        page.get_by_label("It begins").fill("Once upon a")
-        page.get_by_role("slider", name="Temperature").fill("0")
+        page.get_by_label("It begins").click()
+        type_code(page, "Once upon a")
+        for key in ("Tab", "Home"):  # The temperature.
+            page.keyboard.press(key)
         page.get_by_role("button", name="Write a story").click()
         expect(page.get_by_text("The stronger a token")).to_be_visible()
         ids = load_tokenizer("stories").encode("<|endoftext|>Once upon a")
@@ -156,12 +149,27 @@ def test_the_story_model_writes_and_shows_what_else_a_token_could_have_been(brow
         expect(page.locator(".lm-story")).to_contain_text(f"Once upon a{text}")
 
 
-@pytest.mark.parametrize("cause", ["from a file", "numpy.zip gave 404"])
-def test_without_python_a_page_says_why_and_stays_readable(browser, site, address, cause):
+NEEDED = ["pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json", "numpy.zip", "course.zip"]
+
+
+@pytest.mark.parametrize(
+    ("name", "reply", "cause"),
+    [
+        *((name, {"status": 404}, f"{name} gave 404") for name in NEEDED),
+        *((name, {"status": 404}, name) for name in ("pyodide.mjs", "pyodide.asm.mjs")),
+        ("worker.js", {"status": 404}, "script could not be fetched"),
+        ("pyodide.asm.wasm", None, "pyodide.asm.wasm could not be fetched"),
+        ("pyodide.asm.wasm", {"body": "<h1>Log in</h1>", "content_type": "text/html"}, "wasm could not be used"),
+        ("pyodide.asm.wasm", {"body": "\0asm", "content_type": "application/wasm"}, "wasm could not be used"),
+        ("python_stdlib.zip", {"body": "<h1>Log in</h1>"}, "Python could not start"),
+        ("nothing", None, "from a file"),
+    ],
+)
+def test_without_python_a_page_says_why_and_stays_readable(browser, site, address, name, reply, cause):
     page = browser.new_page()
-    page.context.route("**/numpy.zip", lambda route: route.fulfill(status=404))
-    page.goto((site / f"{LESSON}.html").as_uri() if "file" in cause else f"{address}{LESSON}.html")
-    expect(page.locator(".lm-warning")).to_contain_text(cause)
+    page.context.route(f"**/{name}", lambda route: route.fulfill(**reply) if reply else route.abort())
+    page.goto((site / f"{LESSON}.html").as_uri() if "a file" in cause else f"{address}{LESSON}.html")
+    expect(page.locator(".lm-warning")).to_contain_text(cause, timeout=60_000)  # Giving up takes five minutes.
     expect(figure_called(page, "chain_rule")).to_contain_text("0.2 × 0.1 × 0.5 = 0.01")
     expect(page.get_by_role("slider")).to_have_count(0)
     assert "could not be checked" in checked(page.locator("#answer-perplexity"))

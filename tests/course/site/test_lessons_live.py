@@ -1,0 +1,102 @@
+"""Every lesson with Python running: each figure, each exercise and each link."""
+
+import json
+import runpy
+
+import pytest
+from playwright.sync_api import expect
+
+from browsing import (
+    checked,
+    figure_called,
+    need_runtime,
+    open_live,
+    paste_answer,
+    set_controls,
+    settled,
+    type_answer,
+    visitor,
+)
+from support import CHAPTER, LESSONS, ROOT, lesson_id, solutions, words_in
+
+pytestmark = pytest.mark.slow
+READINGS = [
+    reading
+    for path in sorted(ROOT.glob("tests/lmcourse/figures/test_*.py"))
+    if "figures.language_models" in path.read_text(encoding="utf-8")
+    for reading in runpy.run_path(str(path)).get("READINGS", [])
+]
+
+
+def another_setting(control):
+    if control["kind"] == "Slider":
+        return control["low"] if control["value"] == control["high"] else control["high"]
+    if control["kind"] == "Choice":
+        return control["options"][-1 if control["value"] == control["options"][0] else 0]
+    return "the dog sat" if control["kind"] == "Text" else 9
+
+
+def move_every_figure(page):
+    for box in page.locator(".lm-live").all():
+        facts = json.loads(box.get_attribute("data-figure"))
+        frames = {set_controls(box, **{name: each["value"] for name, each in facts["controls"].items()})}
+        frames |= {set_controls(box, **{name: another_setting(each)}) for name, each in facts["controls"].items()}
+        assert len(frames) > 1, facts["name"]
+
+
+def read_the_must_reads(page):
+    """Returns how many there were."""
+    count = 0
+    for figure, settings, reading in READINGS:
+        if not (box := figure_called(page, figure.draw.__name__, figure.draw.__module__)).count():
+            continue
+        start = {name: control.value for name, control in figure.controls.items()}
+        assert reading in words_in(set_controls(box, **start | settings)), (figure.draw.__name__, settings)
+        count += 1
+    return count
+
+
+def pass_every_exercise(page, answers):
+    """The shortest answer that divides is typed, and the rest are pasted."""
+    typed = min(answers, key=lambda name: ("/" not in answers[name], len(answers[name])))
+    for exercise, source in answers.items():
+        box = (type_answer if exercise == typed else paste_answer)(page, exercise, source)
+        assert "Passed" in (verdict := checked(box)), (exercise, verdict)
+    expect(page.locator(".lm-bar").first).to_contain_text(f"{len(answers)} of {len(answers)} exercises passed")
+
+
+def dead_links(page, address):
+    links = page.locator("article a[href]").evaluate_all(
+        "all => all.map(a => new URL(a.getAttribute('href'), location).href)"
+    )
+    inside = {link.partition("#")[0] for link in links if link.startswith(address)}
+    return [link for link in inside if not page.request.head(link).ok]
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lesson_id)
+def test_in_the_browser_every_figure_moves_and_every_solution_passes(browser, address, lesson):
+    need_runtime()
+    chapter, name = lesson_id(lesson).split("/")
+    with visitor(browser, address, viewport={"width": 390, "height": 800}) as page:
+        open_live(page, f"{address}notebooks/{chapter}/{name}.html")
+        assert read_the_must_reads(page) or chapter != CHAPTER
+        move_every_figure(page)
+        pass_every_exercise(page, solutions(name, chapter))
+        for box in page.locator(".lm-live:not([data-figure*='\"using\": null'])").all():
+            assert "Drawn with your function" in settled(box)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        assert dead_links(page, address) == []
+
+
+@pytest.mark.parametrize("suffix", ["", "-slides"])
+def test_a_box_on_the_map_opens_its_lesson_after_python_has_redrawn_it(browser, address, suffix):
+    need_runtime()
+    with visitor(browser, address) as page:
+        open_live(page, f"{address}notebooks/{CHAPTER}/9-whole-picture{suffix}.html")
+        box = page.locator(".lm-live:has(svg a)").first
+        controls = json.loads(box.get_attribute("data-figure"))["controls"]
+        set_controls(box, **{name: another_setting(each) for name, each in controls.items()})
+        assert box.locator("a").count() >= 15 and dead_links(page, address) == []
+        with page.expect_popup() as opened:
+            box.locator("a", has_text="2 Loss").click()
+        expect(opened.value.locator("article h1")).to_contain_text("Loss")

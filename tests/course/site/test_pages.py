@@ -1,0 +1,82 @@
+"""Every page of the book in Chromium: how it looks, and whether it can be used without a mouse."""
+
+import pytest
+from playwright.sync_api import expect
+
+from browsing import PAGES, need_runtime, serious_faults, visitor
+from support import LESSONS, lesson_id
+
+pytestmark = pytest.mark.slow
+CUT_OFF = """() => {
+  const sticksOut = text => {
+    const inner = text.getBoundingClientRect(), outer = text.ownerSVGElement.getBoundingClientRect();
+    return inner.left < outer.left - 1 || inner.right > outer.right + 1;
+  };
+  return [
+    ...[...document.querySelectorAll('.lm-figure svg text')].filter(sticksOut),
+    ...[...document.querySelectorAll('.bd-article pre')].filter(pre => pre.scrollWidth > pre.clientWidth + 1),
+  ].map(element => element.textContent.slice(0, 60));
+}"""
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_sets_its_maths_cuts_nothing_off_and_fits_a_phone(browser, address, name):
+    with visitor(browser, address, viewport={"width": 1100, "height": 800}) as page:
+        page.route("**/live.js", lambda route: route.fulfill(body=""))
+        page.goto(f"{address}{name}.html")
+        if formulas := page.locator(".math").count():
+            page.wait_for_function("n => document.querySelectorAll('.math mjx-container').length === n", arg=formulas)
+        assert page.locator("mjx-merror").count() == 0
+        if name.startswith("notebooks/"):
+            assert page.locator(".lm-figure svg text").count() and page.evaluate(CUT_OFF) == []
+        page.set_viewport_size({"width": 390, "height": 800})
+        page.wait_for_function("document.documentElement.scrollWidth <= 390", timeout=10_000)
+
+
+WATCH_FOCUS = """() => {
+  const stops = 'a[href], button:enabled, input, select, textarea, summary, .cm-content';
+  const inside = [...document.querySelectorAll(`article :is(${stops})`)];
+  window.unvisited = new Set(inside.filter(each => each.checkVisibility({visibilityProperty: true})));
+  addEventListener('focusin', event => unvisited.delete(event.target));
+  return document.querySelectorAll(`${stops}, [tabindex], audio`).length;
+}"""
+
+
+def tab_through(page):
+    """What is left unvisited in the article. In an editor, Tab moves on only after Escape, as the page says."""
+    for _ in range(2 * page.evaluate(WATCH_FOCUS)):
+        left, in_editor = page.evaluate("[unvisited.size, document.activeElement.matches('.cm-content')]")
+        if not left:
+            break
+        for key in ["Escape"] * in_editor + ["Tab"]:
+            page.keyboard.press(key)
+    return page.evaluate("[...unvisited].map(each => each.outerHTML.slice(0, 100))")
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_tab_reaches_every_control_and_axe_finds_no_serious_fault(browser, address, name):
+    need_runtime()
+    with visitor(browser, address, color_scheme="dark", viewport={"width": 1280, "height": 800}) as page:
+        # The controls are all there while Python loads. test_lessons_live.py waits for it.
+        page.context.route("**/worker.js", lambda route: route.fulfill(body="", content_type="text/javascript"))
+        page.goto(f"{address}{name}.html")
+        assert serious_faults(page) == []
+        assert tab_through(page) == []
+        page.set_viewport_size({"width": 390, "height": 800})
+        page.emulate_media(color_scheme="light")
+        page.reload()
+        assert serious_faults(page) == []
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lesson_id)
+def test_a_lessons_slides_hold_its_figures_and_each_fits(browser, address, lesson):
+    with visitor(browser, address, viewport={"width": 1280, "height": 720}) as page:
+        page.route("**/live.js", lambda route: route.fulfill(body=""))
+        page.goto(f"{address}notebooks/{lesson_id(lesson)}-slides.html")
+        page.evaluate("MathJax.startup.promise")
+        assert page.locator(".lm-figure").count() == lesson.path.read_text(encoding="utf-8").count("\nlive(")
+        expect(page.locator("h2").last).to_have_text("What to remember")
+        fits = "[...document.querySelectorAll('.room')].every(room => room.scrollHeight <= room.clientHeight + 1)"
+        page.wait_for_function(fits, timeout=10_000)
+        page.keyboard.press("ArrowRight")
+        expect(page.locator(".slide").nth(1)).to_be_in_viewport(ratio=0.9)

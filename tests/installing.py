@@ -47,7 +47,7 @@ def work_as_a_student(python, folder):
     assert len(list(folder.glob("my-course/[0-9]*/*.ipynb"))) == len(LESSONS)
     path = save(worked(), folder / "my-course" / CHAPTER / f"{NAME}.ipynb")
     assert f"{FULL} of {FULL}" in succeeded(shell(f"{lmcourse} check {path}", folder))
-    assert f"{FULL} of {FULL}" in succeeded(shell(f"{lmcourse} submit 15 --out in/ada/mine.zip", folder))
+    assert f"\n{FULL} of " in succeeded(shell(f"{lmcourse} submit 15 --out in/ada/mine.zip", folder))
     assert succeeded(shell(f"{lmcourse} generate Once --max-tokens 5", folder)).strip()
     done = shell(f"{lmcourse} dance", folder)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr

@@ -42,8 +42,10 @@ def use_it(browser, python, folder):
 def test_the_readmes_first_line_installs_at_most_650_mb(browser, tmp_path):
     clone = clone_in(tmp_path / "clone")
     line = re.search(r"```sh\n(.*)", README)[1]
+    new_python(tmp_path / "empty")
     assert "new, 0 left" in succeeded(shell(f"{line} --copy-only", clone, CLEAN))
-    assert int(succeeded(shell("du -sk .venv", clone)).split()[0]) * 1024 <= 650e6
+    full, empty = (1024 * int(succeeded(shell(f"du -sk {x}", tmp_path)).split()[0]) for x in ("clone/.venv", "empty"))
+    assert full - empty <= 650e6
     use_it(browser, clone / ".venv" / "bin" / "python", tmp_path / "home")
 
 

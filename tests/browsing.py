@@ -78,13 +78,12 @@ def served(site):
 @contextmanager
 def visitor(browser, address, **options):
     """A new browser profile. A console error, or a request for anything outside the site, fails the test."""
-    context, trouble = browser.new_context(**options), []
+    context, trouble = browser.new_context(reduced_motion="reduce", **options), []  # Or clicks wait for scrolling.
     context.set_default_timeout(PATIENCE)
     expect.set_options(timeout=PATIENCE)
     context.on("weberror", lambda error: trouble.append(str(error.error)))
     context.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    outside = lambda url: not url.startswith((address, "blob:", "data:"))  # noqa: E731
-    context.route(outside, lambda route: (trouble.append(route.request.url), route.abort()))
+    context.on("request", lambda sent: sent.url.startswith((address, "blob:", "data:")) or trouble.append(sent.url))
     try:
         yield context.new_page()
         assert trouble == []

@@ -37,6 +37,7 @@ def browser():
     path = need(os.environ.get("LMCOURSE_CHROMIUM") or next(filter(None, found), None), "Chromium")
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        quiet.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")  # No request leaves this machine.
         chromium = playwright.chromium.launch(executable_path=path, args=quiet)
         yield chromium
         chromium.close()

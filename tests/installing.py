@@ -8,7 +8,7 @@ from classroom import FULL, NAME, worked
 from support import CHAPTER, LESSONS, ROOT, copy_course, run, save
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")
-CLEAN = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+CLEAN = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
 QUICK = CLEAN | {"PIP_COMPILE": "0"}  # Compiling every module beforehand is most of an install's time.
 
 

@@ -26,7 +26,7 @@ def jupyter(arguments, folder, **options):
 @contextmanager
 def tab(browser, address, height=4000):
     """It is tall, since JupyterLab draws only the cells that are in view."""
-    with browser.new_context(viewport={"width": 1300, "height": height}) as context:
+    with browser.new_context(reduced_motion="reduce", viewport={"width": 1300, "height": height}) as context:
         context.set_default_timeout(PATIENCE)
         expect.set_options(timeout=PATIENCE)
         page = context.new_page()

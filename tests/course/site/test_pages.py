@@ -1,5 +1,7 @@
 """Every page of the book in Chromium: how it looks, and whether it can be used without a mouse."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -53,18 +55,28 @@ def tab_through(page):
     return page.evaluate("[...unvisited].map(each => each.outerHTML.slice(0, 100))")
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_tab_reaches_every_control_and_axe_finds_no_serious_fault(browser, address, name):
+def open_while_python_loads(page, address):
+    """The controls are all there by then. test_lessons_live.py waits for Python."""
     need_runtime()
-    with visitor(browser, address, color_scheme="dark", viewport={"width": 1280, "height": 800}) as page:
-        # The controls are all there while Python loads. test_lessons_live.py waits for it.
-        page.context.route("**/worker.js", lambda route: route.fulfill(body="", content_type="text/javascript"))
-        page.goto(f"{address}{name}.html")
-        assert serious_faults(page) == []
+    page.context.route("**/worker.js", lambda route: route.fulfill(body="", content_type="text/javascript"))
+    page.goto(address)
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_tab_reaches_every_link_and_control(browser, address, name):
+    with visitor(browser, address) as page:
+        open_while_python_loads(page, f"{address}{name}.html")
         assert tab_through(page) == []
-        page.set_viewport_size({"width": 390, "height": 800})
-        page.emulate_media(color_scheme="light")
-        page.reload()
+
+
+@pytest.mark.parametrize(("theme", "width"), [("light", 390), ("dark", 1280)])
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=() if re.search("welcome|lmcore|speech", name) else pytest.mark.sweep) for name in PAGES],
+)
+def test_axe_finds_no_serious_fault(browser, address, name, theme, width):
+    with visitor(browser, address, color_scheme=theme, viewport={"width": width, "height": 800}) as page:
+        open_while_python_loads(page, f"{address}{name}.html")
         assert serious_faults(page) == []
 
 

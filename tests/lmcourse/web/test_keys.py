@@ -74,7 +74,8 @@ def until(firefox, condition):
 def find(firefox, selector):
     """It is brought to the middle, out from under the page's header."""
     element = until(firefox, lambda: firefox.find_element(By.CSS_SELECTOR, selector))
-    firefox.execute_script("arguments[0].scrollIntoView({block: 'center', behavior: 'instant'})", element)
+    scroll = "(arguments[0].closest('.slide') ?? arguments[0]).scrollIntoView({block: 'center', behavior: 'instant'})"
+    firefox.execute_script(scroll, element)
     return element
 
 

@@ -18,7 +18,13 @@ def _drop_thebe(app, page, template, context, doctree):
     ]
 
 
+def _no_icon(app, page, template, context, doctree):
+    """Or a browser asks the host for /favicon.ico, which is outside the book."""
+    context["metatags"] = context.get("metatags", "") + '<link rel="icon" href="data:,">'
+
+
 def setup(app):
     app.connect("doctree-resolved", _describe_plots)
     app.connect("html-page-context", _drop_thebe, priority=900)
+    app.connect("html-page-context", _no_icon)
     return {"parallel_read_safe": True}

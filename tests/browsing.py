@@ -82,11 +82,11 @@ def visitor(browser, address, **options):
     context.set_default_timeout(PATIENCE)
     expect.set_options(timeout=PATIENCE)
     context.on("weberror", lambda error: trouble.append(str(error.error)))
-    context.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+    context.on("console", lambda message: message.type == "error" and trouble.append((message.text, message.location)))
     context.on("request", lambda sent: sent.url.startswith((address, "blob:", "data:")) or trouble.append(sent.url))
     try:
         yield context.new_page()
-        assert trouble == []
+        assert trouble == [], trouble
     finally:
         context.close()
 

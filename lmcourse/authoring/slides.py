@@ -7,7 +7,6 @@ plot, or a by-hand exercise. The teacher supplies the talk.
 import re
 from collections.abc import Iterator
 from html import escape
-from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +17,6 @@ SUFFIX = "-slides"
 
 _MOST_POINTS = 4
 _DISPLAYS = ".math, table, .pst-scrollable-table-container"
-_DRAWING = re.compile(r"<svg\b.*?</svg>", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?:(?<=[.?!])|(?<=[.?!]</strong>)|(?<=[.?!][”)]))\s+(?=[A-Z“<(])")
 # A sentence that starts so, or is this short, makes sense only after the one before it.
 _LEANS_BACK, _SHORT = re.compile(r"(It|Its|This|That|These|Those|They|Each|Such|Then|So|But|And|Why)\b"), 30
@@ -31,11 +29,7 @@ class Slide(NamedTuple):
 
 
 def slides_of(page: str) -> list[Slide]:
-    drawings = _DRAWING.findall(page)  # They are most of a page and slow to parse, so a number stands in for each.
-    numbers = count()
-    lesson = BeautifulSoup(_DRAWING.sub(lambda _: f"<svg>{next(numbers)}</svg>", page), "html.parser").select(
-        "section"
-    )[0]
+    lesson = BeautifulSoup(page, "html.parser").select("section")[0]
     for link in lesson.select("a.headerlink"):
         link.decompose()
     deck = [Slide(lesson.select("h1")[0].decode_contents(), str(lesson.select_one("p") or ""), "title")]
@@ -51,7 +45,7 @@ def slides_of(page: str) -> list[Slide]:
                 points.append(item)
             elif item:
                 deck.append(item)
-    return [each._replace(body=re.sub(r"<svg>(\d+)</svg>", lambda x: drawings[int(x[1])], each.body)) for each in deck]
+    return deck
 
 
 def _items(parts: list[Tag], title: str) -> Iterator[str | Slide]:

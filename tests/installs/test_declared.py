@@ -57,7 +57,7 @@ def test_colabs_versions_are_within_every_bound():
         canonicalize_name(name): version for name, version in (x.split("==") for x in pins("tests/installs/colab.txt"))
     }
     ours = {canonicalize_name(x.name): x.specifier for x in required(PROJECT["dependencies"]) if not x.marker}
-    assert ours.keys() - theirs.keys() == {"jupyterlab"}
+    assert ours.keys() - theirs.keys() == {"jedi", "jupyterlab"}  # Colab has neither.
     assert [name for name in ours.keys() & theirs.keys() if theirs[name] not in ours[name]] == []
 
 

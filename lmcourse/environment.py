@@ -15,6 +15,10 @@ def put_programs_on_path() -> None:
     os.environ["PATH"] = os.pathsep.join([programs, *others])
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def server_options(folder: Path, port: int | None) -> list[str]:
     """For a Jupyter server that shows this folder."""
     put_programs_on_path()

@@ -15,6 +15,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from lmcourse.authoring import outputs
+from lmcourse.environment import usable_cores
 from lmcourse.exercises.record import SUFFIX
 from lmcourse.figures.widgets import FOR_THE_BOOK
 from lmcourse.files import write_file
@@ -49,7 +50,7 @@ class Runs:
         self._notebooks = {name: nbformat.read(self._course / f"{name}.ipynb", as_version=4) for name in lessons}
         stale = [name for name in lessons if not self._is_current(name)]
         say(f"Lessons to run: {len(stale)}. Unchanged since they last ran: {len(lessons) - len(stale)}.")
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        cores = usable_cores()
         at_once = max(min(cores, len(stale), _MOST_AT_ONCE), 1)
 
         def run(name: str) -> None:

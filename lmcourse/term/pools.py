@@ -1,13 +1,13 @@
 """Where notebooks are graded: on this machine's cores, or on a Dask cluster. Only verdicts come back."""
 
 import hashlib
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
+from lmcourse.environment import usable_cores
 from lmcourse.errors import CourseError
 from lmcourse.exercises.verdict import Verdict
 from lmcourse.extras import require_extra
@@ -19,7 +19,7 @@ from lmcourse.grading.sandbox import Unconfined
 def open_pool(scheduler: str | None) -> Iterator[tuple[Executor, int]]:
     """An executor, and how many jobs to keep in its queue."""
     if scheduler is None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        cores = usable_cores()
         pool = ThreadPoolExecutor(cores)  # Each thread only waits on a worker process.
         try:
             yield pool, 8 * cores

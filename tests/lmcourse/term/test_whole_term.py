@@ -1,7 +1,6 @@
 """Thirty students and two chapters, from the roster to the sheets: one through Canvas, and one through Moodle."""
 
 import json
-import os
 import zipfile
 from types import SimpleNamespace
 
@@ -28,6 +27,7 @@ from classroom import (
     worked,
     zipped,
 )
+from notebook_use import private_jupyter
 from support import CHAPTER, TASKS, full_marks, notebook, run, save, solutions, words_in
 
 pytestmark = pytest.mark.slow
@@ -93,9 +93,8 @@ def test_canvas_gets_one_column_on_its_own_scale(term):
 def test_a_written_answer_is_marked_in_formgrader_and_reaches_moodle_after_a_regrade(term, browser, tmp_path):
     said, rows = exported(term, 15, "moodle")
     assert rows[WRITER]["Grade"] == "" and "needs marking" in said
-    private = {f"JUPYTER{name}_DIR": str(tmp_path / name) for name in ("_CONFIG", "_DATA", "_RUNTIME")}
     command = ["lmcourse", "class", "mark", "--no-browser", "--port", free_port(), *term.here]
-    with running(command, tmp_path / "log", env=os.environ | private) as server:
+    with running(command, tmp_path / "log", env=private_jupyter(tmp_path)) as server:
         page = browser.new_page(viewport={"width": 1200, "height": 900})
         page.set_default_timeout(120_000)
         expect.set_options(timeout=120_000)

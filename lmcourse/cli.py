@@ -7,18 +7,15 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import track
 from typer import Argument, Option
 
 from lmcourse import reports, workfolder
 from lmcourse.errors import CourseError
 from lmcourse.exercises.record import installed_sheets
-from lmcourse.exercises.verdict import PASSED
 from lmcourse.extras import require_extra
 from lmcourse.jupyter.launch import open_lab
 from lmcourse.reports import say
-from lmcourse.term.commands import Chapter, Class, Course
+from lmcourse.term.commands import Class, Course, NoSandbox, Scheduler, progress_bar
 from lmcourse.term.commands import app as class_commands
 
 app = typer.Typer(help="A hands-on course on language models.", add_completion=False, pretty_exceptions_enable=False)
@@ -51,7 +48,7 @@ def check(
     paths: Annotated[list[Path], Argument(metavar="PATH...", help="Saved notebooks, or folders of them.")],
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
-    """Run the visible checks. Exits with 1 unless all of them pass."""
+    """Run the visible checks. Exits with 1 if any fails, or is not attempted."""
     checked = workfolder.check_paths(paths)
     if as_json:
         print(json.dumps(reports.as_json(checked.notebooks), indent=1))
@@ -59,7 +56,7 @@ def check(
         reports.print_checks(checked.notebooks)
     for cause in dict.fromkeys(checked.unreadable.values()):
         say(f"Not checked: {cause}.", error=True)
-    if checked.unreadable or any(mark.verdict.status != PASSED for _, _, marks in checked.notebooks for mark in marks):
+    if checked.unreadable or any(not mark.verdict.is_done for _, _, marks in checked.notebooks for mark in marks):
         raise typer.Exit(1)
 
 
@@ -74,14 +71,14 @@ def progress(
 
 @app.command()
 def submit(
-    chapter: Chapter,
+    name: Annotated[str, Argument(metavar="CHAPTER", help="Its number or its name, or the name of an assignment.")],
     folder: Annotated[Path | None, Argument(metavar="[DIR]", help="By default my-course, or else here.")] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="By default CHAPTER-answers.zip.")] = None,
 ) -> None:
     """Check a chapter's saved notebooks, and pack them into one file to hand in."""
     from lmcourse.handing_in import pack
 
-    packed = pack(chapter, folder or workfolder.default_folder(), out)
+    packed = pack(name, folder or workfolder.default_folder(), out)
     reports.print_checks(packed.checked)
     for warning in packed.warnings:
         say(f"Note: {warning}.")
@@ -155,25 +152,25 @@ def perplexity(
 def grade(
     submissions: Annotated[Path, Argument(help="A folder with a subfolder for each student, or an LMS's zip.")],
     class_folder: Class,
-    chapter: Annotated[list[str] | None, Option(help="Only this chapter, by number or name. May be repeated.")] = None,
-    no_sandbox: Annotated[bool, Option("--no-sandbox", help="Run students' code with your own rights.")] = False,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Use this Dask scheduler's workers.")] = None,
+    assignment: Annotated[
+        list[str] | None,
+        Option("--assignment", "--chapter", metavar="NAME", help="Only this assignment or chapter. May be repeated."),
+    ] = None,
+    no_sandbox: NoSandbox = False,
+    scheduler: Scheduler = None,
     afresh: Annotated[bool, Option("--afresh", help="Also run the answers that have not changed.")] = False,
     course: Course = Path(),
 ) -> None:
     """Grade a class on the hidden cases, in a sandbox. Run it again at any time: only what has changed is run."""
     require_extra("teacher")
+    from lmcourse.term.batch import Machines
     from lmcourse.term.grade import Options, grade
 
-    console = Console(stderr=True)
-    summary = grade(
-        submissions,
-        class_folder,
-        course,
-        Options(chapter or (), not no_sandbox, scheduler, afresh),
-        lambda results, total: track(results, "Grading", total, console=console, disable=not console.is_terminal),
-    )
+    options = Options(assignment or (), Machines(not no_sandbox, scheduler), afresh)
+    summary = grade(submissions, class_folder, course, options, progress_bar)
     reports.print_grades(summary.standings)
+    for remark in summary.remarks:
+        say(remark)
     say(f"{summary.answers_run:,} answers were run{', with no sandbox' if no_sandbox else ''}.")
     say(f"report.html, grades.csv, feedback/ and gradebook.db are in {class_folder.resolve()}")
 

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from lmcourse.exercises.record import Sheet
-from lmcourse.exercises.verdict import FAILED, NOT_ATTEMPTED, PASSED
+from lmcourse.exercises.verdict import FAILED, FORM_ONLY, NOT_ATTEMPTED, PASSED
 from lmcourse.grading.marking import Mark
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Checked = Sequence[tuple[Path, Sheet, list[Mark]]]
 
-_STYLES = {PASSED: "green", FAILED: "red", NOT_ATTEMPTED: "dim"}
+_STYLES = {PASSED: "green", FAILED: "red", NOT_ATTEMPTED: "dim", FORM_ONLY: "blue"}
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -41,6 +41,12 @@ def _points(marks: Sequence[Mark]) -> tuple[int, int]:
     return sum(mark.points for mark in marks), sum(mark.record.points for mark in marks)
 
 
+def _total(marks: Sequence[Mark], score: int, most: int) -> str:
+    unchecked = sum(mark.record.points for mark in marks if mark.verdict.status == FORM_ONLY)
+    rest = f" The answers for {unchecked} more have the right form, and are checked only once you hand them in."
+    return f"{score} of {most} automatic points.{rest * bool(unchecked)}"
+
+
 def as_json(checked: Checked) -> dict[str, object]:
     marks = [mark for _, _, some in checked for mark in some]
     score, max_score = _points(marks)
@@ -52,17 +58,20 @@ def print_checks(checked: Checked) -> None:
     for path, sheet, marks in checked:
         say(f"{sheet.title} ({path})", "bold")
         for mark in marks:
-            number = sheet.exercises.index(mark.record) + 1
+            number = sheet.number_of(mark.record)
             say(f"  {mark.verdict.status:<13} {number:>2}. {mark.record.title}", _STYLES[mark.verdict.status])
             if mark.verdict.status == FAILED:
                 say(indent(mark.verdict.message, " " * 20))
-    say("{} of {} automatic points.".format(*_points([mark for _, _, marks in checked for mark in marks])), "bold")
+            for note in mark.notes:
+                say(indent(f"Note: {note}.", " " * 20), "dim")
+    every = [mark for _, _, marks in checked for mark in marks]
+    say(_total(every, *_points(every)), "bold")
 
 
 def print_progress(checked: Checked, unreadable: Mapping[Path, str], sheets: Sequence[Sheet]) -> None:
     table = Table("Chapter", "Notebook", "Exercises", "Points", box=None, header_style="bold")
-    signs = {PASSED: "+", FAILED: "x", NOT_ATTEMPTED: "."}
-    next_up, totals = None, [0, 0]
+    signs = {PASSED: "+", FAILED: "x", NOT_ATTEMPTED: ".", FORM_ONLY: "?"}
+    next_up, totals, every = None, [0, 0], []
     for sheet in sheets:
         copies = [
             (path, marks, found)
@@ -72,27 +81,35 @@ def print_progress(checked: Checked, unreadable: Mapping[Path, str], sheets: Seq
         path, marks, found_sheet = max(copies, key=lambda copy: _points(copy[1]), default=(None, [], sheet))
         score, most = _points(marks)[0], sum(record.points for record in found_sheet.automatic)
         totals = [totals[0] + score, totals[1] + most]
+        every += marks
         row = Text.assemble(*((signs[mark.verdict.status], _STYLES[mark.verdict.status]) for mark in marks))
         damaged = any((file.parent.name, file.stem) == (sheet.chapter, sheet.name) for file in unreadable)
         absent = "cannot be read" if damaged else "not in this folder"
         table.add_row(sheet.chapter, _text(sheet.title), row if marks else absent, f"{score}/{most}")
-        if not next_up and (left := [mark.record for mark in marks if not mark.points]):
-            number = found_sheet.exercises.index(left[0]) + 1
+        if not next_up and (left := [mark.record for mark in marks if not mark.verdict.is_done]):
+            number = found_sheet.number_of(left[0])
             next_up = f"Next: exercise {number}, “{left[0].title}”, in {path}"
     Console().print(table)
-    say("+ passed   x failed   . not attempted", "dim")
+    form_only = any(mark.verdict.status == FORM_ONLY for mark in every)
+    say(f"+ passed   x failed   . not attempted{'   ? form only' * form_only}", "dim")
     for cause in dict.fromkeys(unreadable.values()):
         say(f"Not counted: {cause}.", "red")
-    say("{} of {} automatic points.".format(*totals), "bold")
+    say(_total(every, *totals), "bold")
     if next_up:
         say(next_up)
 
 
 def print_grades(standings: Sequence["Standing"]) -> None:
-    table = Table("Student", "Chapter", "Status", "Automatic", "Notes", box=None, header_style="bold")
+    """Every doubt and every fall is given whole, under the table."""
+    table = Table("Student", "Assignment", "Status", "Automatic", "Notes", box=None, header_style="bold")
     for each in standings:
-        result, notes = each.result, "; ".join([*each.warnings, *each.result.notes])
-        score = "" if result.auto_score is None else f"{result.auto_score}/{result.auto_max}"
+        apart, score = [*each.doubts, *each.falls], each.automatic_score
+        notes = "; ".join(note for note in [*each.warnings, *each.notes] if note not in apart)
         notes = notes if len(notes) <= 160 else f"{notes[:160]}… (the rest is in grades.csv)"
-        table.add_row(_text(result.student), result.chapter, each.status, score, _text(notes))
+        shown = "" if score is None else f"{round(score, 2):g}/{each.assignment.automatic_points}"
+        table.add_row(_text(each.student.id), _text(each.assignment.name), each.status, shown, _text(notes))
     Console().print(table)
+    for each in standings:
+        for heading, lines in (("Needs review", each.doubts), ("Lower than before", each.falls)):
+            if lines:
+                say(f"{heading}: {each.student.id}, {each.assignment.name}: {'; '.join(lines)}.", "red")

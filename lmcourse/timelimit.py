@@ -2,19 +2,25 @@
 
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-SECONDS = 10.0  # For all the cases of one exercise. A solution should need a tenth of it.
+SECONDS = 10.0  # Of the processor's time, for all the cases of one exercise. A solution should need a tenth of it.
+PATIENCE = 3  # By the clock it may take this many times as long, since the machine may be busy.
 
 
 class TooSlow(BaseException):
     """Not an Exception, so that `except Exception` in an answer does not swallow it."""
 
 
+class Starved(TooSlow):
+    """The clock ran out first, so the code may not be to blame."""
+
+
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """Raise TooSlow inside the block once the time is up.
+    """Raise TooSlow inside the block once it has had this much of the processor's time.
 
     A signal would be simpler, but Windows has no alarm and widgets run off the main thread.
     A single long call into C is not interrupted: the grader kills its worker for that.
@@ -24,11 +30,19 @@ def time_limit(seconds: float) -> Iterator[None]:
         return
     import ctypes
 
-    arguments = (ctypes.c_ulong(threading.get_ident()), ctypes.py_object(TooSlow))
-    timer = threading.Timer(seconds, ctypes.pythonapi.PyThreadState_SetAsyncExc, arguments)
-    timer.daemon = True
-    timer.start()
+    thread, done = ctypes.c_ulong(threading.get_ident()), threading.Event()
+    used_up, deadline = time.process_time() + seconds, time.monotonic() + PATIENCE * seconds
+
+    def watch() -> None:
+        pause = seconds
+        while not done.wait(pause):
+            left = used_up - time.process_time()
+            if (pause := min(left, deadline - time.monotonic())) <= 0:
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(Starved if left > 0 else TooSlow))
+                return
+
+    threading.Thread(target=watch, daemon=True).start()
     try:
         yield
     finally:
-        timer.cancel()
+        done.set()

@@ -9,7 +9,8 @@ from lmcourse.errors import CourseError
 from lmcourse.exercises.record import Sheet, sheets_for
 from lmcourse.files import write_file
 from lmcourse.grading.marking import Mark, mark_notebook
-from lmcourse.grading.submission import Cell, files_in, is_notebook, read_cells, sheets_in
+from lmcourse.grading.modules import with_modules_beside
+from lmcourse.grading.submission import Notebook, files_in, is_notebook, read_cells, read_notebook, sheets_in
 
 DEFAULT = Path("my-course")
 
@@ -51,23 +52,26 @@ def copy_course(folder: Path) -> Copied:
 def check_paths(paths: Sequence[Path]) -> Checked:
     """The visible checks on each notebook named, and on each notebook of the course in a folder named."""
     checked = Checked()
-    notebooks: dict[tuple[Path, str, str], tuple[Path, Sheet, list[Cell]]] = {}
+    notebooks: dict[tuple[Path, str, str], tuple[Path, Sheet, Notebook]] = {}
     for path in paths:
         found, unreadable = [], {}
         for file in filter(is_notebook, files_in(path)) if path.is_dir() else [path]:
             try:
-                cells = read_cells(file)
-                found += [(file, sheet, cells) for sheet in sheets_in(file, cells, sheets_for(file.parent))]
+                read = with_modules_beside(read_notebook(file), file)
+                found += [(file, sheet, read) for sheet in sheets_in(file, read.cells, sheets_for(file.parent))]
             except CourseError as error:
                 unreadable[file] = str(error)
         if not found and not unreadable:
             raise CourseError(f"{path} holds no exercises of this course")
-        notebooks |= {(file.resolve(), sheet.chapter, sheet.name): (file, sheet, cells) for file, sheet, cells in found}
+        notebooks |= {(file.resolve(), sheet.chapter, sheet.name): (file, sheet, read) for file, sheet, read in found}
         checked.unreadable |= unreadable
     if not notebooks:
         raise CourseError(next(iter(checked.unreadable.values())))
-    for file, sheet, cells in notebooks.values():
-        checked.notebooks.append((file, sheet, mark_notebook(cells, sheet, hidden={})))
+    for file, sheet, read in notebooks.values():
+        try:
+            checked.notebooks.append((file, sheet, mark_notebook(read, sheet)))
+        except CourseError as error:
+            checked.unreadable[file] = str(error)
     return checked
 
 

@@ -13,9 +13,9 @@ from lmcourse.exercises.record import BY_HAND, KINDS, WRITTEN, Case, KnownMistak
 from lmcourse.exercises.verdict import agree
 from lmcourse.grading import worker
 from lmcourse.grading.extract import Answer, Extractor
-from lmcourse.grading.marking import job_for
 from lmcourse.grading.statements import IMPORT, statements
 from lmcourse.grading.submission import Cell
+from lmcourse.grading.trials import job_for
 
 MUST_RAISE = "# must raise"
 
@@ -25,6 +25,7 @@ class Recording:
     lesson: Lesson
     sheet: Sheet  # All that students get.
     hidden: dict[str, list[Case]]
+    references: dict[str, list[str]]  # Each solution, with all the code that it needs.
 
 
 def outline_lesson(lesson: Lesson) -> Sheet:
@@ -32,28 +33,29 @@ def outline_lesson(lesson: Lesson) -> Sheet:
     records: dict[str, Record] = {}
     for task in lesson.tasks:
         records[task.id] = _outline(lesson, task, records)
-    return Sheet(lesson.path.parent.name, lesson.path.stem, lesson.title, [], list(records.values()))
+    code = [part.source for part in lesson.parts if isinstance(part, Cell) and part.kind == "code"]
+    return Sheet(lesson.path.parent.name, lesson.path.stem, lesson.title, [], list(records.values()), code)
 
 
 def record_lesson(lesson: Lesson) -> Recording:
     sheet = outline_lesson(lesson)
     records = {record.id: record for record in sheet.exercises}
-    code_cells = [part for part in lesson.parts if isinstance(part, Cell) and part.kind == "code"]
-    lesson_code = [each for cell in code_cells for each in statements(cell.source)]
+    lesson_code = [each for source in sheet.lesson for each in statements(source)]
     answer_names = [name for record in records.values() for name in record.names]
     for name in answer_names:
         if answer_names.count(name) > 1 or any(name in statement.binds for statement in lesson_code):
             raise CourseError(f"{lesson.path}: `{name}` is an answer's name, so nothing else in the lesson may set it")
-    hidden, needed = {}, set()
+    hidden, references = {}, {}
     for task in lesson.tasks:
         if isinstance(task.declared, Exercise):
             try:
                 records[task.id], hidden[task.id] = _record(lesson, sheet, task, task.declared, records[task.id])
             except ValueError as error:
                 raise CourseError(f"{lesson.path}, exercise {task.id}: {error}") from error
-            needed.update(answered_with(lesson, sheet, records[task.id], task.solution).program)
+            references[task.id] = answered_with(lesson, sheet, records[task.id], task.solution).program
+    needed = {source for program in references.values() for source in program}
     given = [each.source for each in lesson_code if each.kind == IMPORT or each.source in needed]
-    return Recording(lesson, replace(sheet, given=given, exercises=list(records.values())), hidden)
+    return Recording(lesson, replace(sheet, given=given, exercises=list(records.values())), hidden, references)
 
 
 def answered_with(lesson: Lesson, sheet: Sheet, record: Record, source: str) -> Answer:

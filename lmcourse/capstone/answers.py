@@ -2,7 +2,7 @@
 
 import linecache
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,11 @@ from lmcourse.capstone.attempts import Trouble, attempt
 from lmcourse.capstone.parts import PARTS, Run
 from lmcourse.errors import CourseError
 from lmcourse.exercises.record import Record, Sheet, installed_sheets
+from lmcourse.grading import worker
 from lmcourse.grading.extract import Extractor
+from lmcourse.grading.namespace import new_namespace
 from lmcourse.grading.submission import read_cells
+from lmcourse.grading.trials import Question, Trials
 
 ABOVE = ".."
 
@@ -84,14 +87,16 @@ def find_answers(folder: str | Path) -> Found:
 
 
 def _load(name: str, neighbours: list[str], extractor: Extractor, found: Found) -> None:
-    extracted = extractor.answer(home(name)[1])
+    extracted = extractor.answer(record := home(name)[1])
     if extracted.renamed:
         found.broken[name] = f"Its cell no longer defines `{name}`. Keep the name that it came with."
     if not extracted.program:
         return
-    namespace: dict[str, Any] = {"__name__": "__main__"}
-    problems = []
-    for number, source in enumerate(extracted.program):
+    program, namespace, problems = extracted.program, new_namespace(), []
+    if extracted.others:  # Of several definitions, one that passes. No scratch work is run in the learner's kernel.
+        (trials := Trials(worker.run)).visible(Question(record, replace(extracted, replay=None), ()))
+        program = trials.passing[record.id].statements if trials.passing else program
+    for number, source in enumerate(program):
         try:
             attempt(partial(_execute, source, f"<{name}, statement {number}>", namespace))
         except Trouble as trouble:  # As in a notebook, what follows can still run.

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lmcourse import timelimit
-from lmcourse.exercises.probe import describe, quietly, too_slow
+from lmcourse.exercises.probe import describe, out_of_time, quietly
 from lmcourse.timelimit import TooSlow, time_limit
 
 
@@ -20,8 +20,8 @@ def attempt(work: Callable[[], Any], patience: float = 1) -> Any:
     try:
         with quietly(), time_limit(seconds):
             return work()
-    except TooSlow:
-        raise Trouble(too_slow(seconds)["stopped"]) from None
+    except TooSlow as error:
+        raise Trouble(out_of_time(error, seconds)["stopped"]) from None
     except (Exception, SystemExit) as error:
         raise Trouble(f"It raises {type(error).__name__}: {describe(error)}.") from None
 

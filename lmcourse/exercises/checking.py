@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from html import escape
 from typing import Any
 
@@ -12,12 +13,14 @@ from lmcourse import timelimit
 from lmcourse.exercises.probe import Outcome, probe
 from lmcourse.exercises.record import Case, Record, find_record, find_sheet
 from lmcourse.exercises.starter import untouched
-from lmcourse.exercises.verdict import FAILED, NOT_ATTEMPTED, PASSED, Verdict, judge, not_attempted
+from lmcourse.exercises.verdict import FAILED, FORM_ONLY, NOT_ATTEMPTED, PASSED, Verdict, judge, not_attempted
 from lmcourse.grading.statements import statements
+from lmcourse.grading.submission import PASS_MARK
 from lmcourse.markup import with_code
 
 _LOOKS = {
-    PASSED: ("✓ Passed.", "#009e73"),
+    PASSED: (PASS_MARK, "#009e73"),
+    FORM_ONLY: ("○ Form only.", "#0072b2"),
     FAILED: ("✗ Not yet.", "#d55e00"),
     NOT_ATTEMPTED: ("○ Not attempted.", "#888888"),
 }
@@ -49,7 +52,7 @@ def verdict_in(namespace: Mapping[str, Any], record: Record, hidden: Sequence[Ca
         if missing := _left_unrun(outcomes, record) - namespace.keys():
             return Verdict(FAILED, run_above(min(missing)))
         for earlier in map(find_record, record.builds_on):
-            if verdict_in(namespace, earlier).status != PASSED:
+            if not verdict_in(namespace, earlier).is_done:
                 return waiting_for(earlier, verdict)
     return verdict
 
@@ -71,13 +74,13 @@ def run_above(name: str) -> str:
 def waiting_for(earlier: Record, verdict: Verdict) -> Verdict:
     """A failure that may not be this answer's fault."""
     summary = f"This builds on “{earlier.title}”, which does not pass yet and may be the cause. Start there."
-    return Verdict(FAILED, summary, verdict.evidence)
+    return replace(verdict, summary=summary)
 
 
 def _report(verdict: Verdict) -> None:
     # nbgrader gives full marks to any test cell that does not raise.
-    if os.environ.get("NBGRADER_EXECUTION"):
-        if verdict.status != PASSED:
+    if purpose := os.environ.get("NBGRADER_EXECUTION"):
+        if not (verdict.is_done if purpose == "validate" else verdict.status == PASSED):
             raise AssertionError(f"{verdict.status}: {verdict.message}")
         return
     from IPython.display import display

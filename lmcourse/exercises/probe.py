@@ -21,7 +21,7 @@ from typing import Any, NoReturn, TypedDict
 import numpy as np
 
 from lmcourse.exercises.plain import Plain, to_plain
-from lmcourse.timelimit import TooSlow, time_limit
+from lmcourse.timelimit import PATIENCE, Starved, TooSlow, time_limit
 
 _MAX_PRINTED = 600
 
@@ -35,19 +35,25 @@ class Outcome(TypedDict, total=False):
     stopped: str  # Why the answer was not allowed to finish. No further case is run.
     detail: str  # An error's message. Beside `stopped`, it marks that time ran out in this very case.
     printed: str
-
-
-_TOO_SLOW, _CRASHED = "It was still running after", "It made Python stop"
-BY_CHANCE = (_TOO_SLOW, _CRASHED)  # How the reasons begin that a busy machine could be to blame for.
+    doubt: str  # Why this machine, and not the answer, may be to blame.
 
 
 def crashed() -> Outcome:
-    return {"stopped": f"{_CRASHED}: it called exit, crashed or ran out of memory."}
+    return {"stopped": "It made Python stop: it called exit, crashed or ran out of memory."}
 
 
 def too_slow(seconds: float) -> Outcome:
     advice = "Look for a loop that never ends, or for work that is done over and over."
-    return {"stopped": f"{_TOO_SLOW} {seconds:g} seconds. {advice}"}
+    return {"stopped": f"It was still running after {seconds:g} seconds. {advice}"}
+
+
+def starved(seconds: float) -> Outcome:
+    waited = f"still running after {PATIENCE * seconds:g} seconds, most of them spent waiting"
+    return {"stopped": f"It was {waited}. It is asleep, or the machine is busy.", "doubt": f"it was {waited}"}
+
+
+def out_of_time(error: TooSlow, seconds: float) -> Outcome:
+    return starved(seconds) if isinstance(error, Starved) else too_slow(seconds)
 
 
 def probe(answers: Mapping[str, Any], cases: Sequence[str], replaces: Sequence[str], seconds: float) -> list[Outcome]:
@@ -60,8 +66,8 @@ def probe(answers: Mapping[str, Any], cases: Sequence[str], replaces: Sequence[s
                 outcomes.append(_run(case, answers, forbidden))
                 if "stopped" in outcomes[-1]:
                     break
-    except TooSlow:
-        outcomes.append(too_slow(seconds) | {"detail": "on this case"})
+    except TooSlow as error:
+        outcomes.append(out_of_time(error, seconds) | {"detail": "on this case"})
     return (outcomes + outcomes[-1:] * len(cases))[: len(cases)]
 
 
@@ -77,6 +83,7 @@ def _run(case: str, answers: Mapping[str, Any], forbidden: Mapping[CodeType, str
         except (Exception, SystemExit) as error:
             kind = MemoryError if isinstance(error, MemoryError) else type(error)  # NumPy has a private one.
             outcome = {"error": kind.__name__, "detail": describe(error)}
+            outcome |= {"doubt": doubt} if (doubt := lacking(error)) else {}
     if called:
         return {"stopped": f"It calls `{called[0]}`, which is what this exercise asks you to write yourself."}
     if printed.getvalue():
@@ -92,6 +99,16 @@ def describe(error: BaseException) -> str:
     lines = [summary.line for (frame, _), summary in frames if frame.f_globals.get("__name__") == "__main__"]
     where = f", at the line `{lines[-1][:200]}`" if lines and lines[-1] else ""
     return f"{str(error)[:300] or 'no message'}{where}"
+
+
+def lacking(error: BaseException) -> str:
+    """If the error is that a package is not here, or does not load here, which one."""
+    if isinstance(error, ModuleNotFoundError):
+        return f"it imports {str(error.name)[:100]}, which is neither installed here nor handed in"
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_name == "<module>" and "-packages" in frame.f_code.co_filename:
+            return f"it imports {frame.f_globals.get('__name__')}, which does not load here ({type(error).__name__})"
+    return ""
 
 
 class _Start(io.StringIO):

@@ -13,7 +13,7 @@ from lmcourse import material
 from lmcourse.errors import CourseError
 from lmcourse.exercises.probe import Outcome
 
-VERSION = 1
+VERSION = 2
 SUFFIX = ".checks.json"
 
 BY_HAND = "by hand"
@@ -68,6 +68,13 @@ class Sheet:
     title: str
     given: list[str]  # Lesson code that answers may lean on, in case a student has deleted it.
     exercises: list[Record]
+    lesson: list[str] = field(default_factory=list)  # Its own code cells, to tell them from a student's.
+    assignment: str = ""  # The name that a teacher released it under.
+    left_out: list[int] = field(default_factory=list)  # The numbers of exercises that are no part of that.
+
+    def number_of(self, record: Record) -> int:
+        numbers = [n for n in range(1, len(self.exercises) + len(self.left_out) + 1) if n not in self.left_out]
+        return numbers[self.exercises.index(record)]
 
     @property
     def automatic(self) -> list[Record]:
@@ -98,7 +105,8 @@ def sheets_for(folder: Path) -> list[Sheet]:
             sheet = _read_once(path.read_bytes())
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise CourseError(f"{path} is damaged: take it from your teacher's bundle again") from error
-        sheets[sheet.chapter, sheet.name] = sheet
+        own = sheets.get((sheet.chapter, sheet.name), sheet)
+        sheets[sheet.chapter, sheet.name] = replace(sheet, lesson=sheet.lesson or own.lesson)  # Version 1 has none.
     return list(sheets.values())
 
 

@@ -11,6 +11,7 @@ from lmcourse.exercises.record import BY_HAND, Case, Record
 PASSED = "passed"
 FAILED = "failed"
 NOT_ATTEMPTED = "not attempted"
+FORM_ONLY = "form only"  # In a graded release, all that can be said of a by-hand answer.
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,23 @@ class Verdict:
     summary: str
     evidence: str = ""  # The case, what it should give and what it gave. Set as code.
     spoiler: bool = False  # The evidence is the whole answer, so a page should fold it away.
-    repeatable: bool = True  # False if the answer was stopped, and another run might let it finish.
+    doubt: str = ""  # Why a failure may be this machine's. It is for the teacher, and never shown to the student.
+    share: float = 0  # Of the parts of an answer that fails as a whole, those that are right.
+    on_hidden: bool = False  # It passed the visible cases, and failed a hidden one.
+    lent: bool = False  # It passed with the reference in the place of an earlier answer.
+
+    @property
+    def stands_alone(self) -> bool:
+        return self.status == PASSED and not self.lent
+
+    def earned(self, points: int) -> float:
+        """With credit for the parts that are right."""
+        return points if self.status == PASSED else points * self.share
+
+    @property
+    def is_done(self) -> bool:
+        """Nothing is known to be wrong with it."""
+        return self.status in (PASSED, FORM_ONLY)
 
     @property
     def message(self) -> str:
@@ -58,6 +75,7 @@ def judge(record: Record, outcomes: Sequence[Outcome], hidden: Sequence[Case] = 
             FAILED,
             f"It passes the visible cases but {how} a hidden one. Read the statement again, rule by rule, "
             "and try inputs of your own: other sizes, other orders, ties and zeros.",
+            on_hidden=True,
         )
     if "stopped" in got:
         return Verdict(FAILED, got["stopped"], indent(case.code, ">>> ") if "detail" in got else "")
@@ -70,7 +88,7 @@ def judge(record: Record, outcomes: Sequence[Outcome], hidden: Sequence[Case] = 
 
 def _judge_form(cases: Sequence[Case], right: Sequence[bool]) -> Verdict:
     if all(right):
-        return Verdict(PASSED, "That has the right form. Whether it is right is only checked once you hand it in.")
+        return Verdict(FORM_ONLY, "That has the right form. Whether it is right is only checked once you hand it in.")
     case = cases[right.index(False)]
     form = case.expected["form"]
     wanted = f"a list of {len(form)}" if isinstance(form, list) else form

@@ -3,7 +3,7 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -29,15 +29,15 @@ class File:
     read: Callable[[], bytes]
 
 
-def folder_files(folder: Path) -> list[File]:
+def folder_files(folder: Path, only: Iterable[Path] | None = None) -> list[File]:
     return [
         File(PurePosixPath(path.relative_to(folder).as_posix()), stat.st_size, (stat.st_mtime,), path.read_bytes)
-        for path in files_in(folder)
+        for path in (files_in(folder) if only is None else filter(Path.is_file, only))
         for stat in [path.stat()]
     ]
 
 
-def zip_files(source: Path | bytes, name: str, limit: Limit) -> list[File]:
+def zip_files(source: Path | bytes, name: str, limit: Limit, clutter_too: bool = False) -> list[File]:
     try:
         archive = zipfile.ZipFile(source if isinstance(source, Path) else io.BytesIO(source))
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
@@ -50,7 +50,7 @@ def zip_files(source: Path | bytes, name: str, limit: Limit) -> list[File]:
         path = PurePosixPath(entry.filename.replace("\\", "/"))
         if ".." in path.parts or PureWindowsPath(entry.filename).anchor:
             raise CourseError(f"{name} holds a path outside its own folder: {entry.filename}")
-        if path.parts and not entry.is_dir() and not is_clutter(path):
+        if path.parts and not entry.is_dir() and (clutter_too or not is_clutter(path)):
             files.append(File(path, entry.file_size, entry.date_time, partial(_read, archive, entry)))
     return sorted(files, key=lambda file: file.path)
 

@@ -1,135 +1,172 @@
-"""Taking from a notebook one answer and the code it needs, and nothing else.
+"""Taking from a notebook one answer and the code it needs.
 
-The lesson's experiments, the student's scratch work and the other answers are not run, so a
-fault in them costs this answer nothing.
+The first reading is a slice: the answer as it stands at its check, and the statements behind the names that it
+uses. The lesson's experiments, the student's scratch work and the other answers are not run, so a fault in them
+costs this answer nothing. If the slice fails, there is the replay, and then any other definition.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
-from lmcourse.exercises.record import Record, Sheet
-from lmcourse.grading.statements import ASSIGNMENT, BROKEN, DEFINITION, IMPORT, OTHER, Statement, statements
+from lmcourse.exercises.record import BY_HAND, Record, Sheet
+from lmcourse.grading.code import GIVEN, Code, Line
+from lmcourse.grading.replay import Program, replay_for
+from lmcourse.grading.statements import ASSIGNMENT, BROKEN, DEFINITION, IMPORT, Statement, statements
 from lmcourse.grading.submission import Cell
 
-_GIVEN = -1  # The "cell" of code that comes from the course and not from the notebook.
+_MOST_OTHERS = 5  # Definitions, the last first.
+_FENCE = re.compile(r"^```.*$", re.MULTILINE)
+_CHECKING = ("check(", "from lmcourse import check")
 
 
 @dataclass(frozen=True)
 class Answer:
-    program: list[str]  # Statements to run in order. Empty if the exercise was not attempted.
+    program: list[str]  # The slice: statements to run in order. Empty if the exercise was not attempted.
     notes: list[str]  # What was unusual about where the answer was found.
     renamed: bool = False  # Its cell has been worked in, but no longer defines the name asked for.
+    replay: Program | None = None
+    others: list[list[str]] = field(default_factory=list)  # The slices of other definitions. Never of a by-hand answer.
+    needs: list[str] = field(default_factory=list)  # The earlier exercises whose answers it uses.
+    helpers: list[str] = field(default_factory=list)  # The student's statements in the slice, outside answer cells.
+    misplaced: str = ""  # The kind of cell that it is in, if that is not code.
 
 
 class Extractor:
     def __init__(self, cells: Sequence[Cell], sheet: Sheet):
-        self._cells = cells
+        self._sheet = sheet
         self._owners = {name: record for record in sheet.automatic for name in record.names}
         starters = [statement for record in sheet.automatic for statement in statements(record.starter)]
-        untouched = {statement.source for statement in starters if statement.binds & self._owners.keys()}
-        self._code = [(_GIVEN, each) for source in sheet.given for each in statements(source)]
-        self._code += [(_GIVEN, each) for each in starters if each.source in untouched]
-        for index, cell in enumerate(cells):
-            if cell.kind == "code":
-                self._code += [
-                    (index, self._claimed(each, cell))
-                    for each in statements(cell.source)
-                    if each.source not in untouched
-                ]
+        self._untouched = {statement.source for statement in starters if statement.binds & self._owners.keys()}
+        self._kinds, self._cells = [cell.kind for cell in cells], [self._as_code(cell) for cell in cells]
+        self._homes = {
+            record.id: [at for at, cell in enumerate(self._cells) if cell.kind == "code" and cell.is_for(record.id)]
+            for record in sheet.automatic
+        }
+        self._answer_cells = {index for homes in self._homes.values() for index in homes}
+        self._code = self._read(starters)
+        self._checked = {record.id: self._check_of(record) for record in sheet.automatic}
+        self._last = {name: self._definition(name, len(cells)) for name in self._owners}
+        self._own = {name: self._definition(name, self._checked[record.id]) for name, record in self._owners.items()}
 
     def answer(self, record: Record) -> Answer:
-        homes = [index for index, cell in enumerate(self._cells) if cell.kind == "code" and cell.is_for(record.id)]
-        found = {self._code[self._definition(name)][0] for name in record.names} - {_GIVEN}
+        code, homes = self._code, self._homes[record.id]
+        found = {code.lines[self._own[name]].cell for name in record.names} - {GIVEN}
         if not found:
-            kept = {name for home in homes for each in statements(self._cells[home].source) for name in each.binds}
-            renamed = bool(kept) and not kept & set(record.names)
-            return Answer([], [] if homes else ["its cell is missing"], renamed)
-        notes = []
-        if len(homes) > 1:
-            notes.append(f"its cell appears {len(homes)} times, and the last definition counts")
+            return self._not_found(record)
+        notes = [f"its cell appears {len(homes)} times"] if len(homes) > 1 else []
         if not found <= set(homes):
             notes.append("the answer was found outside its own cell")
         elif any(self._cells[home].grade_id is None for home in found):
             notes.append("its cell has lost its metadata and was known by its first line")
-        return Answer(self._program(record), notes)
+        misplaced = next((self._kinds[at] for at in sorted(found) if self._kinds[at] != "code"), "")
+        notes += [f"the answer is in a {misplaced} cell, which Jupyter does not run"] if misplaced else []
 
-    def _claimed(self, statement: Statement, cell: Cell) -> Statement:
-        """An answer cell that does not parse is still an attempt at its exercise."""
-        if statement.kind != BROKEN:
-            return statement
-        names = {name for name, record in self._owners.items() if cell.is_for(record.id)}
-        return replace(statement, binds=statement.binds | names)
+        sliced = self._slice(record, self._own)
+        program = [code[at].source for at in sliced]
+        cut = code.end_of(self._checked[record.id] if min(found) <= self._checked[record.id] else max(found))
+        used = {name for at in sliced for name in code[at].binds}
+        earlier = takewhile(lambda each: each.id != record.id, self._sheet.automatic)
+        apart = [at for at in sliced if code.lines[at].theirs and code.lines[at].cell not in self._answer_cells]
+        return Answer(
+            program,
+            notes,
+            replay=replay_for(code, self._cells, record.all_names, set(sliced), cut),
+            others=[] if record.kind == BY_HAND else self._others(record, program),
+            needs=[each.id for each in earlier if used.intersection(each.names)],
+            helpers=[code[at].source for at in apart],
+            misplaced=misplaced,
+        )
 
-    def _definition(self, name: str) -> int:
-        """The statement that counts as the answer: the last of the most deliberate kind."""
+    def _not_found(self, record: Record) -> Answer:
+        """No statement sets the name, though a star import or a call may."""
+        homes, code = self._homes[record.id], self._code
+        if not homes:
+            return Answer([], ["its cell is missing"])
+        kept = {name for home in homes for each in statements(self._cells[home].source) for name in each.binds}
+        start, cut = code.end_of(homes[0] - 1), code.end_of(self._checked[record.id])
+        worked = any(line.theirs and not line.statement.plain for line in code.lines[start:cut])
+        replay = replay_for(code, self._cells, record.all_names, (), cut) if worked else None
+        return Answer([], [], bool(kept) and not kept & set(record.names), replay)
+
+    def _as_code(self, cell: Cell) -> Cell:
+        """An answer cell that has been worked in is code, even if a slip of a key made it Markdown."""
+        if cell.kind == "code" or not (names := self._names_in(cell)):
+            return cell
+        source = _FENCE.sub("", cell.source)
+        worked = any(each.binds & names and each.source not in self._untouched for each in statements(source))
+        return replace(cell, kind="code", source=source) if worked else cell
+
+    def _names_in(self, cell: Cell) -> set[str]:
+        return {name for name, record in self._owners.items() if cell.is_for(record.id)}
+
+    def _read(self, starters: Sequence[Statement]) -> Code:
+        given = [each for source in self._sheet.given for each in statements(source)]
+        given += [each for each in starters if each.source in self._untouched]
+        lines = [Line(GIVEN, replace(each, is_output=False), False) for each in given]
+        lesson = {each.source for source in self._sheet.lesson for each in statements(source)}
+        supplied = {each.source for each in starters}
+        for index, cell in enumerate(self._cells):
+            for each in statements(cell.source) if cell.kind == "code" else ():
+                if each.kind == BROKEN:  # An answer cell that does not parse is still an attempt at its exercise.
+                    each = replace(each, binds=each.binds | self._names_in(cell))
+                ours = each.source in (supplied if index in self._answer_cells else lesson)
+                if each.source not in self._untouched:
+                    lines.append(Line(index, each, not ours and not each.source.startswith(_CHECKING)))
+        return Code(lines)
+
+    def _check_of(self, record: Record) -> int:
+        """The cell that checks the answer's own cell. If that has been deleted, the answer's own."""
+        set_in = {self._code.lines[at].cell for name in record.names for at in self._code.binders(name)}
+        homes = [home for home in self._homes[record.id] if home in set_in] or self._homes[record.id]
+        checks = [index for index, cell in enumerate(self._cells) if cell.kind == "code" and cell.checks(record.id)]
+        for home in reversed(homes):
+            if below := [index for index in checks if index >= home]:
+                return below[0]
+        return (homes[-1:] or checks or [len(self._cells)])[0]
+
+    def _definition(self, name: str, last_cell: int) -> int:
+        """The statement that counts as the answer: the last of the most deliberate kind, by that cell if any is."""
         record = self._owners[name]
         wants_code = any(each.kind == DEFINITION and name in each.binds for each in statements(record.starter))
 
-        def weight(position: int) -> tuple[int, int]:
-            cell, statement = self._code[position]
-            if cell == _GIVEN:
-                return 0, position
-            at_home = self._cells[cell].is_for(record.id)
+        def weight(position: int) -> tuple[int, int, int]:
+            cell, statement, _ = self._code.lines[position]
+            if cell == GIVEN:
+                return 0, 0, position
+            at_home, in_time = cell in self._homes[record.id], 2 if cell <= last_cell else 1
             if statement.kind == BROKEN:
-                return 3 if at_home else 1, position
+                return (in_time, 3, position) if at_home else (0, 1, position)
             # A scratch cell may import the reference to compare with, or reuse the name in passing.
             fitting = statement.reads_later if wants_code else statement.kind == ASSIGNMENT
-            return 4 if fitting or (at_home and statement.kind != IMPORT) else 2, position
+            return in_time, 4 if fitting or (at_home and statement.kind != IMPORT) else 2, position
 
-        return max((position for position, (_, each) in enumerate(self._code) if name in each.binds), key=weight)
+        return max(self._code.binders(name), key=weight)
 
-    def _end_of(self, cell: int) -> int:
-        return sum(index <= cell for index, _ in self._code)
+    def _others(self, record: Record, first: list[str]) -> list[list[str]]:
+        defined = [(at, name) for name in record.names for at in self._code.binders(name) if at != self._own[name]]
+        latest = sorted((at, name) for at, name in defined if self._code.lines[at].cell != GIVEN)[::-1][:_MOST_OTHERS]
+        choices = [self._last] * (self._last != self._own) + [self._own | {name: at} for at, name in latest]
+        programs = [first]
+        for chosen in choices:
+            if (program := [self._code[at].source for at in self._slice(record, chosen)]) not in programs:
+                programs.append(program)
+        return programs[1:]
 
-    def _program(self, record: Record) -> list[str]:
-        answered = max(self._code[self._definition(name)][0] for name in record.names)
-        checks = [index for index, cell in enumerate(self._cells) if cell.checks(record.id)]
-        called = self._end_of(max([answered, *checks[:1]]))  # Where Run All would call the answer.
-        needed: set[int] = set()
-        early: set[int] = set()  # Written below their use, so they must be run out of order.
-        wanted = [(name, called) for name in record.all_names]
-        while wanted:
-            name, before = wanted.pop()
-            if name in self._owners and before == called:
-                before = self._end_of(self._code[self._definition(name)][0])
-            for position in set(self._makers(name, before)) - needed:
-                needed.add(position)
-                statement = self._code[position][1]
-                if position >= before:
-                    early.add(position)
-                wanted += [(read, called if statement.reads_later else position) for read in statement.reads]
+    def _slice(self, record: Record, chosen: Mapping[str, int]) -> list[int]:
+        code = self._code
+        answered = max(code.lines[chosen[name]].cell for name in record.names)
+        called = code.end_of(max(answered, self._checked[record.id]))  # Where Run All would call the answer.
+        needed = code.needed([(name, called) for name in record.all_names], called, chosen)
 
         def turn(position: int) -> tuple[int, int]:
-            cell, statement = self._code[position]
+            """What is written below its use must be run out of order."""
+            cell, statement, _ = code.lines[position]
             ready = statement.kind == IMPORT or (
                 statement.kind == DEFINITION and not statement.binds & self._owners.keys()
             )
-            first = cell == _GIVEN or (position in early and (ready or not statement.reads))
+            first = cell == GIVEN or (needed[position] and (ready or not statement.reads))
             return (0 if first else 1), position
 
-        return [self._code[position][1].source for position in sorted(needed, key=turn)]
-
-    def _makers(self, name: str, before: int) -> list[int]:
-        """The statements that give `name` the value it has at a position: its binding and later changes."""
-        binders = [position for position, (_, each) in enumerate(self._code) if name in each.binds]
-        if name in self._owners and self._code[self._definition(name)][1].kind == BROKEN:
-            return [self._definition(name)]  # Running it reports the syntax error.
-        parsed = [position for position in binders if self._code[position][1].kind != BROKEN]
-        if not parsed:
-            return binders[-1:] or [position for position, (_, each) in enumerate(self._code) if "*" in each.binds]
-        above = [position for position in parsed if position < before]
-        if not above:
-            above, before = parsed, len(self._code)
-        settled = [position for position in above if self._code[position][1].kind != OTHER]
-        start = settled[-1] if settled else above[0]
-        kind = self._code[start][1].kind
-
-        def changes(statement: Statement) -> bool:
-            if kind == IMPORT:  # Patching a module is no part of an answer.
-                return False
-            in_place = name in statement.stores_into or (kind != DEFINITION and name in statement.may_change)
-            return statement.kind != BROKEN and (name in statement.binds or in_place)
-
-        # `import a.b` and `import a.c` both bind `a`, and both are needed.
-        same_package = [position for position in above if kind == IMPORT == self._code[position][1].kind]
-        return [start, *same_package, *(later for later in range(start, before) if changes(self._code[later][1]))]
+        return sorted(needed, key=turn)

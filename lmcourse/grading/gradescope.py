@@ -12,10 +12,11 @@ from typing import Any
 from lmcourse.errors import CourseError
 from lmcourse.exercises.record import Case, Sheet
 from lmcourse.grading.archives import folder_files
-from lmcourse.grading.marking import mark_notebook
+from lmcourse.grading.marking import Work, marks_for, questions_in, verdicts_on
 from lmcourse.grading.runner import require_working
 from lmcourse.grading.sandbox import AsNobody, Bubblewrap, Unconfined
 from lmcourse.grading.student import HandIn, survey
+from lmcourse.grading.submission import Notebook
 
 CASES = "cases.json"
 
@@ -26,7 +27,7 @@ def main(root: Path) -> None:
     hidden = {name: [Case(**case) for case in cases] for name, cases in stored["hidden"].items()}
     hand_in = survey(folder_files(root / "submission"), sheets)
     notes = list(hand_in.broken.values())
-    tests = list(_tests(hand_in, sheets, hidden, _sandbox(root), notes))
+    tests = list(_tests(hand_in, sheets, hidden, stored["references"], _sandbox(root), notes))
     results = {
         "score": sum(test["score"] for test in tests),
         "execution_time": round(time.monotonic() - started),
@@ -40,17 +41,37 @@ def main(root: Path) -> None:
 
 
 def _tests(
-    hand_in: HandIn, sheets: list[Sheet], hidden: dict[str, list[Case]], sandbox: Unconfined, notes: list[str]
+    hand_in: HandIn,
+    sheets: list[Sheet],
+    hidden: dict[str, list[Case]],
+    references: dict[str, list[str]],
+    sandbox: Unconfined,
+    notes: list[str],
 ) -> Iterator[dict[str, Any]]:
-    for place, sheet in enumerate(sheets, start=1):
-        copy, remarks = hand_in.best_copy(sheet)
-        notes += remarks
-        for mark in mark_notebook(copy.cells if copy else [], sheet, hidden, sandbox):
+    """Every notebook's turn comes before any reference is lent, since as `nobody` they share one /tmp."""
+    works = []
+    for sheet in sheets:
+        try:
+            copy, remarks = hand_in.best_copy(sheet)
+            notebook = copy.notebook if copy else Notebook([])
+            questions = questions_in(notebook.cells, sheet, hidden)
+        except CourseError as error:
+            copy, remarks, notebook, questions = None, [str(error)], Notebook([]), questions_in([], sheet, hidden)
+        notes += remarks if copy or remarks else [f"{sheet.name} was not handed in"]
+        work = Work(questions, notebook.modules)
+        works.append((sheet, copy, work, verdicts_on(work, sandbox)))
+    for place, (sheet, copy, work, alone) in enumerate(works, start=1):
+        passed = {name: verdict for name, verdict in alone.items() if verdict.is_done}
+        known = {x.record.id: alone[x.record.id] for x in work.questions if passed.keys() >= set(x.answer.needs)}
+        helped = (
+            verdicts_on(replace(work, references=references, known=known | passed), sandbox) if references else alone
+        )
+        for mark in marks_for(work.questions, [helped[name] if helped[name].lent else alone[name] for name in alone]):
             verdict = replace(mark.verdict, evidence="") if mark.verdict.spoiler else mark.verdict
             yield {
                 "name": f"{sheet.title}: {mark.record.title}",
-                "number": f"{place}.{sheet.exercises.index(mark.record) + 1}",
-                "score": mark.points,
+                "number": f"{place}.{sheet.number_of(mark.record)}",
+                "score": verdict.earned(mark.record.points) if references else mark.points,
                 "max_score": mark.record.points,
                 "output": verdict.message if copy else "The notebook was not handed in.",
                 "visibility": "visible",

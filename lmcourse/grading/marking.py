@@ -1,29 +1,30 @@
-"""The verdicts on one notebook. `lmcourse check` and `lmcourse grade` differ only in the hidden cases."""
+"""The verdicts on one notebook. `check` and `grade` differ only in the hidden cases and the credit."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from lmcourse import timelimit
 from lmcourse.exercises.checking import waiting_for
-from lmcourse.exercises.probe import BY_CHANCE
-from lmcourse.exercises.record import Case, Record, Sheet
-from lmcourse.exercises.verdict import FAILED, PASSED, Verdict, judge, not_attempted
-from lmcourse.grading.extract import Answer, Extractor
+from lmcourse.exercises.record import BY_HAND, Case, Record, Sheet
+from lmcourse.exercises.verdict import FAILED, PASSED, Verdict
+from lmcourse.grading.extract import Extractor
 from lmcourse.grading.runner import Runner
 from lmcourse.grading.sandbox import Unconfined
-from lmcourse.grading.submission import Cell
-from lmcourse.grading.worker import Job, Reply
-
-Run = Callable[[Job], Reply]
+from lmcourse.grading.submission import Cell, Notebook, in_good_time
+from lmcourse.grading.trials import Question, Run, Trials
 
 
 @dataclass(frozen=True)
-class Question:
-    """All that one verdict depends on, besides the course's code."""
+class Work:
+    """One notebook, with all that is needed to mark it on any machine."""
 
-    record: Record
-    answer: Answer
-    hidden: Sequence[Case]
+    questions: Sequence[Question]
+    modules: Mapping[str, str] = field(default_factory=dict)
+    references: Mapping[str, list[str]] = field(default_factory=dict)  # To lend. With none, there is no such credit.
+    known: Mapping[str, Verdict] = field(default_factory=dict)  # These exercises are not run again.
+
+    @property
+    def waiting(self) -> list[Question]:
+        return [question for question in self.questions if question.record.id not in self.known]
 
 
 @dataclass(frozen=True)
@@ -37,72 +38,49 @@ class Mark:
         return self.record.points if self.verdict.status == PASSED else 0
 
 
-def mark_notebook(
-    cells: Sequence[Cell], sheet: Sheet, hidden: Mapping[str, Sequence[Case]], sandbox: Unconfined | None = None
-) -> list[Mark]:
-    questions = questions_in(cells, sheet, hidden)
-    return marks_for(questions, verdicts_on(questions, sandbox or Unconfined()))
+def mark_notebook(notebook: Notebook, sheet: Sheet) -> list[Mark]:
+    """On the visible cases, for its own author."""
+    questions = questions_in(notebook.cells, sheet, {})
+    return marks_for(questions, list(verdicts_on(Work(questions, notebook.modules), Unconfined()).values()))
 
 
 def questions_in(cells: Sequence[Cell], sheet: Sheet, hidden: Mapping[str, Sequence[Case]]) -> list[Question]:
-    extractor = Extractor(cells, sheet)
-    return [Question(record, extractor.answer(record), hidden.get(record.id, ())) for record in sheet.automatic]
+    with in_good_time(f"the code of {sheet.name}"):
+        extractor = Extractor(cells, sheet)
+        return [Question(record, extractor.answer(record), hidden.get(record.id, ())) for record in sheet.automatic]
 
 
-def verdicts_on(questions: Sequence[Question], sandbox: Unconfined) -> list[Verdict]:
-    """All that a student will be shown is settled before their code meets a hidden case, so it cannot pass one on."""
-    with Runner(sandbox) as runner:
-        visible = [_visible_verdict(question, runner.run) for question in questions]
-        return [_hidden_verdict(*pair, runner.run) for pair in zip(questions, visible, strict=True)]
+def verdicts_on(work: Work, sandbox: Unconfined) -> dict[str, Verdict]:
+    with Runner(sandbox, work.modules) as runner:
+        return verdicts_by(runner.run, work)
 
 
-def verdict_on(answer: Answer, record: Record, hidden: Sequence[Case], run: Run) -> Verdict:
-    question = Question(record, answer, hidden)
-    return _hidden_verdict(question, _visible_verdict(question, run), run)
+def verdicts_by(run: Run, work: Work) -> dict[str, Verdict]:
+    """All that a student will be shown is settled before their code meets a hidden case or a reference."""
+    trials, records = Trials(run), {question.record.id: question.record for question in work.questions}
+    visible = [(question, trials.visible(question)) for question in work.waiting]
+    verdicts = {**work.known, **{question.record.id: trials.hidden(question, seen) for question, seen in visible}}
+    for question in work.waiting:
+        record, verdict = question.record, verdicts[question.record.id]
+        faulty = [name for name in question.answer.needs if name in work.references and not verdicts[name].stands_alone]
+        if faulty and verdict.status == FAILED and record.kind != BY_HAND:  # A by-hand answer has one value.
+            passes, doubt = trials.passes_with(question, [(work.references[x], records[x].names) for x in faulty])
+            lent = [records[name].title for name in faulty]
+            verdicts[record.id] = _with_credit(lent) if passes else replace(verdict, doubt=verdict.doubt or doubt)
+    return {name: verdicts[name] for name in records}
 
 
 def marks_for(questions: Sequence[Question], verdicts: Sequence[Verdict]) -> list[Mark]:
     marks: dict[str, Mark] = {}
     for question, verdict in zip(questions, verdicts, strict=True):
         record = question.record
-        unfinished = [marks[earlier].record for earlier in record.builds_on if not marks[earlier].points]
+        unfinished = [marks[earlier].record for earlier in record.builds_on if not marks[earlier].verdict.is_done]
         if verdict.status == FAILED and unfinished:
             verdict = waiting_for(unfinished[0], verdict)
         marks[record.id] = Mark(record, verdict, question.answer.notes)
     return list(marks.values())
 
 
-def job_for(answer: Answer, record: Record, cases: Sequence[str]) -> Job:
-    return Job(
-        program=answer.program,
-        names=record.all_names,
-        cases=list(cases),
-        replaces=record.replaces,
-        seconds=timelimit.SECONDS,
-    )
-
-
-def _visible_verdict(question: Question, run: Run) -> Verdict:
-    answer, record = question.answer, question.record
-    if answer.renamed:
-        return Verdict(FAILED, f"The answer cell no longer defines `{record.names[0]}`. Keep the name it came with.")
-    if not answer.program:
-        return not_attempted(record)
-    reply = run(job_for(answer, record, [case.code for case in record.visible]))
-    verdict = judge(record, reply["outcomes"])
-    if verdict.status == FAILED and reply["problems"]:
-        verdict = Verdict(FAILED, "Your answer, or code that it needs, does not run.", reply["problems"][0])
-    return replace(verdict, repeatable=_repeatable(reply))
-
-
-def _hidden_verdict(question: Question, visible: Verdict, run: Run) -> Verdict:
-    if visible.status != PASSED or not question.hidden:
-        return visible
-    record = question.record
-    reply = run(job_for(question.answer, record, [case.code for case in question.hidden]))
-    verdict = judge(record, [*(case.expected for case in record.visible), *reply["outcomes"]], question.hidden)
-    return replace(verdict, repeatable=_repeatable(reply))
-
-
-def _repeatable(reply: Reply) -> bool:
-    return not any(outcome.get("stopped", "").startswith(BY_CHANCE) for outcome in reply["outcomes"])
+def _with_credit(titles: Sequence[str]) -> Verdict:
+    named = " and ".join(f"“{title}”" for title in titles)
+    return Verdict(PASSED, f"This is right. It was marked with a working {named} in place of yours.", lent=True)

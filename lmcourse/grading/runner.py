@@ -5,69 +5,109 @@ import subprocess
 import tempfile
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Self
 
 from lmcourse.errors import CourseError
-from lmcourse.exercises.probe import crashed, too_slow
+from lmcourse.exercises.probe import Outcome, crashed, starved, too_slow
 from lmcourse.grading.sandbox import Unconfined
-from lmcourse.grading.worker import READY, Job, Reply
+from lmcourse.grading.worker import GRACE, READY, Job, Reply, stopped
+from lmcourse.timelimit import PATIENCE
 
+NOTEBOOK_SECONDS = 300.0  # By the clock, for all the answers of one notebook.
 _MAX_REPLY, _MAX_TEXT = 20_000_000, 2000
-_GRACE = 3.0  # Seconds for the worker to report a loop itself, before it is killed.
+# SIGKILL and SIGXCPU, as Python reports them and as bubblewrap does.
+_KILLED, _OUT_OF_PROCESSOR_TIME = (-9, 128 + 9), (-24, 128 + 24)
 
 
 class Runner:
     """One notebook's worker: started at the first job, and again after it dies."""
 
-    def __init__(self, sandbox: Unconfined) -> None:
-        self._sandbox = sandbox
-        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    def __init__(self, sandbox: Unconfined, modules: Mapping[str, str] | None = None) -> None:
+        self._sandbox, self._modules = sandbox, dict(modules or {})
+        self._deadline = time.monotonic() + NOTEBOOK_SECONDS
         self._process: subprocess.Popen[bytes] | None = None
+        self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
         self._stop()
-        self._folder.cleanup()
 
     def run(self, job: Job) -> Reply:
-        process = self._process or self.start()
-        assert process.stdin and process.stdout
-        deadline = time.monotonic() + job["seconds"]
-        killer = threading.Timer(job["seconds"] + _GRACE, process.kill)
-        killer.daemon = True
-        killer.start()
-        try:
-            process.stdin.write(json.dumps(job).encode() + b"\n")
-            process.stdin.flush()
-            reply = _checked(json.loads(process.stdout.readline(_MAX_REPLY)), len(job["cases"]))
-        except (OSError, ValueError, RecursionError):
-            killed = time.monotonic() > deadline
+        if time.monotonic() > self._deadline:
+            return stopped(job, _overdue(), None)
+        if job.get("alone"):
             self._stop()
-            return {"outcomes": [too_slow(job["seconds"]) if killed else crashed()] * len(job["cases"]), "problems": []}
-        finally:
-            killer.cancel()
+        reply = self._exchange(self._process or self.start(), job)
         errors = [*reply["problems"], *(outcome.get("error", "") for outcome in reply["outcomes"])]
-        if any(error.startswith("MemoryError") for error in errors):  # The next answer must not find it all taken.
+        if job.get("alone") or any(error.startswith("MemoryError") for error in errors):  # It may all be taken.
             self._stop()
         return reply
 
     def start(self) -> subprocess.Popen[bytes]:
-        process = self._process = self._sandbox.start(self._folder.name)
+        folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        process = self._process = self._sandbox.start(folder)
         assert process.stdout and process.stderr
         if process.stdout.readline().strip() != READY.encode():
             process.kill()
             cause = process.stderr.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise CourseError(f"{self._sandbox.trouble}. It said: {cause}")
+            raise CourseError(self._sandbox.trouble(cause))
         return process
+
+    def _exchange(self, process: subprocess.Popen[bytes], job: Job) -> Reply:
+        assert process.stdin and process.stdout
+        at, killed = None, threading.Event()
+        try:
+            with self._watching(process, job["seconds"], killed):
+                process.stdin.write(json.dumps(job | {"modules": self._modules}).encode() + b"\n")
+                process.stdin.flush()
+                message = json.loads(process.stdout.readline(_MAX_REPLY))
+            while isinstance(message, dict) and "at" in message and time.monotonic() < self._deadline:
+                at = message["at"] if isinstance(message["at"], int) else None
+                with self._watching(process, job["seconds"], killed):
+                    message = json.loads(process.stdout.readline(_MAX_REPLY))
+            return _checked(message, job)
+        except (OSError, ValueError, RecursionError):
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(GRACE)
+            outcome = self._cause(process.returncode, killed.is_set(), job["seconds"])
+            self._stop()
+            return stopped(job, outcome, at)
+
+    @contextmanager
+    def _watching(self, process: subprocess.Popen[bytes], seconds: float, killed: threading.Event) -> Iterator[None]:
+        def kill() -> None:
+            killed.set()
+            process.kill()
+
+        timer = threading.Timer(min(PATIENCE * seconds + GRACE, self._deadline - time.monotonic()), kill)
+        timer.daemon = True
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+
+    def _cause(self, exit_code: int | None, by_us: bool, seconds: float) -> Outcome:
+        if exit_code in _OUT_OF_PROCESSOR_TIME:
+            return too_slow(seconds)
+        if time.monotonic() >= self._deadline:
+            return _overdue()
+        if by_us:
+            return starved(seconds)
+        if exit_code in _KILLED:
+            return crashed() | {"doubt": "it was killed from outside, as when the machine is out of memory"}
+        return crashed()
 
     def _stop(self) -> None:
         if self._process:
             with suppress(OSError), self._process:  # Closes the pipes and waits.
                 self._process.kill()
             self._process = None
+        self._cleanup.close()
 
 
 def require_working(sandbox: Unconfined) -> None:
@@ -75,12 +115,19 @@ def require_working(sandbox: Unconfined) -> None:
         runner.start()
 
 
-def _checked(reply: object, count: int) -> Reply:
+def _overdue() -> Outcome:
+    cause = f"the notebook's answers had already taken {NOTEBOOK_SECONDS:g} seconds"
+    return {"stopped": f"It was not run to its end, because {cause}.", "doubt": cause}
+
+
+def _checked(reply: object, job: Job) -> Reply:
     """The reply came from a process that ran a student's code, so its form cannot be assumed."""
     match reply:
-        case {"outcomes": list(outcomes), "problems": list(problems)} if len(outcomes) == count:
+        case {"outcomes": list(outcomes), "problems": list(problems), **rest} if len(outcomes) == len(job["cases"]):
             if all(isinstance(outcome, dict) for outcome in outcomes):
                 texts = [text for outcome in outcomes for key, text in outcome.items() if key != "value"]
                 if all(isinstance(text, str) and len(text) <= _MAX_TEXT for text in [*texts, *problems]):
+                    if isinstance(stalled := rest.get("stalled"), int):
+                        return stopped(job, outcomes[0], stalled)
                     return {"outcomes": outcomes, "problems": problems}
     raise ValueError("not a reply")

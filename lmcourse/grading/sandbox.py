@@ -23,12 +23,19 @@ _SETTINGS |= {"PYTHONHASHSEED": "0", "MPLBACKEND": "agg", "PYTHONUTF8": "1"}
 _SYSTEM = ["/usr", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives"]
 _CLONE_THREAD, _NOBODY = 0x10000, 65534
 _WITHOUT = "Or add --no-sandbox, which runs the students' code with your own rights"
+_SIGNS_OF_APPARMOR = ("uid map: Permission denied", "RTM_NEWADDR: Operation not permitted")
+_ALLOW = (  # Ubuntu's own profile, which lets bubblewrap make a namespace and keeps what it runs from doing so.
+    "sudo apt install apparmor-profiles"
+    " && sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/"
+    " && sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict"
+)
 
 
 class Unconfined:
     """A process of its own, with its owner's rights. This is for a learner's own code."""
 
-    trouble = "Python could not be started to run the answers: reinstall the course"
+    def trouble(self, said: str) -> str:
+        return f"Python could not be started to run the answers: reinstall the course. It said: {said}"
 
     def start(self, folder: str) -> subprocess.Popen[bytes]:
         """`folder` is an empty one, for the process to work in."""
@@ -51,12 +58,23 @@ class Bubblewrap(Unconfined):
     """It sees Python, the course's two packages and an empty /tmp. `secrets` stay unseen even if among those."""
 
     secrets: tuple[Path, ...] = ()
-    trouble = f"the sandbox cannot start: it needs bubblewrap 0.7 or newer, and user namespaces. {_WITHOUT}"
+
+    def trouble(self, said: str) -> str:
+        if any(sign in said for sign in _SIGNS_OF_APPARMOR):
+            return (
+                f"the sandbox cannot start ({said}). On Ubuntu 24.04 that is AppArmor. Allow it, once, with: {_ALLOW}"
+            )
+        return f"the sandbox cannot start ({said}): it needs user namespaces. {_WITHOUT}"
 
     def start(self, folder: str) -> subprocess.Popen[bytes]:
         command = [_bubblewrap(), "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
-        command += ["--dev", "/dev", "--size", str(SCRATCH_BYTES), "--tmpfs", "/tmp", *self._mounts()]
-        command += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/tmp"]
+        if _can_size(command[0]):
+            command += ["--size", str(SCRATCH_BYTES), "--tmpfs", "/tmp"]
+        else:  # Before bubblewrap 0.7, as on Ubuntu 22.04, a /tmp of limited size has to be made for it.
+            mount = f'mount -t tmpfs -o size={SCRATCH_BYTES} tmpfs "$0" && exec "$@"'
+            command = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, folder, *command]
+            command += ["--bind", folder, "/tmp"]
+        command += ["--dev", "/dev", *self._mounts(), "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/tmp"]
         settings = _SETTINGS | {"PYTHONPATH": os.pathsep.join([str(_CODE), *_libraries()]), "HOME": "/tmp"}
         with tempfile.TemporaryFile() as rules:
             _system_call_filter().export_bpf(rules)
@@ -96,6 +114,12 @@ def _bubblewrap() -> str:
     if not (program := shutil.which("bwrap")):
         raise CourseError(f"the sandbox needs bubblewrap: run `sudo apt install bubblewrap`. {_WITHOUT}")
     return program
+
+
+@cache
+def _can_size(bubblewrap: str) -> bool:
+    asked = [bubblewrap, "--size", "1", "--tmpfs", "/tmp", "--version"]
+    return subprocess.run(asked, capture_output=True, check=False).returncode == 0
 
 
 @cache

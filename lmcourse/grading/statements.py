@@ -2,9 +2,11 @@
 
 import ast
 import re
+import sys
+import textwrap
 import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
@@ -12,7 +14,10 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
-_LOOKS_BOUND = re.compile(r"^(?:(?:def|class)\s+(\w+)|(\w+)\s*=)", re.MULTILINE)
+_LOOKS_BOUND = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=)", re.MULTILINE)
+_MAGIC = re.compile(r"^( *)(?:[%!][a-z].*|[\w.]+\?+)$", re.MULTILINE)
+_NAMES_IN_TEXT = {"eval", "exec", "globals", "vars", "get_ipython"}  # With these, any word in a string may be a name.
+_OUTPUT = re.compile(r"_{1,3}|_\d+|Out")
 _PLAIN_CELL_MAGIC = re.compile(r"^%%(time|capture|prun)\b.*", re.MULTILINE)
 
 IMPORT, DEFINITION, ASSIGNMENT, OTHER, BROKEN = "import", "definition", "assignment", "other", "broken"
@@ -27,15 +32,25 @@ class Statement:
     stores_into: frozenset[str] = frozenset()  # x.a = ... or x[i] = ...
     may_change: frozenset[str] = frozenset()  # x.append(...) or fill(x)
     reads_later: bool = False  # It holds a function, which looks its names up when called.
+    changes_later: frozenset[str] = frozenset()  # What such a function sets or changes outside itself.
+    plain: bool = False  # It gives names their values, and does nothing else: it calls nothing.
+    is_output: bool = False  # The expression that ends a cell, which IPython keeps as `_`.
+
+    @property
+    def outputs_read(self) -> list[str]:
+        return sorted(filter(_OUTPUT.fullmatch, self.reads))
 
 
 @lru_cache(maxsize=4096)  # Most cells are the lesson's own, the same for every student.
 def statements(source: str) -> tuple[Statement, ...]:
     """The statements of one cell. A cell that does not parse is one BROKEN statement."""
     try:
-        return tuple(map(_statement, _parse(source).body))
-    except (SyntaxError, ValueError, RecursionError, MemoryError, ImportError):  # A browser has no IPython.
+        found = list(map(_statement, body := _parse(source).body))
+    except (SyntaxError, ValueError, RuntimeError, MemoryError):
         return (Statement(source, BROKEN, frozenset(a or b for a, b in _LOOKS_BOUND.findall(source))),)
+    if body and isinstance(body[-1], ast.Expr) and not source.rstrip().endswith(";"):
+        found[-1] = replace(found[-1], is_output=True)
+    return tuple(found)
 
 
 def _parse(source: str) -> ast.Module:
@@ -43,25 +58,60 @@ def _parse(source: str) -> ast.Module:
         try:
             return ast.parse(source)
         except SyntaxError:  # It may be IPython's dialect: %magics, !commands, an indented cell.
+            source = _PLAIN_CELL_MAGIC.sub("", source)
+            if sys.platform == "emscripten":  # A browser has no IPython, and no use for its commands.
+                return ast.parse(_MAGIC.sub(r"\1pass", textwrap.dedent(source)))
             from IPython.core.inputtransformer2 import TransformerManager
 
-            return ast.parse(TransformerManager().transform_cell(_PLAIN_CELL_MAGIC.sub("", source)))
+            return ast.parse(TransformerManager().transform_cell(source))
 
 
 def _statement(node: ast.stmt) -> Statement:
     outer = list(_same_scope(node))
-    stores = [part for part in outer if isinstance(part, ast.Attribute | ast.Subscript) and _is_written(part)]
-    calls = [part.value for part in outer if isinstance(part, ast.Expr) and isinstance(part.value, ast.Call)]
-    changed = [call.func for call in calls if isinstance(call.func, ast.Attribute)]
+    source, every = ast.unparse(node), list(ast.walk(node))
     loop_names = {name for part in outer if isinstance(part, ast.For) for name in _binds(part.target)}
+    reads = _reads(node) - loop_names
+    reads |= set(re.findall(r"\w+", source)) if reads & _NAMES_IN_TEXT else set()
+    shared = {name for part in every if isinstance(part, ast.Global) for name in part.names}
     return Statement(
-        ast.unparse(node),
+        source,
         _kind(node),
         frozenset(_binds(node)),
-        frozenset(_reads(node) - loop_names),
-        stores_into=frozenset(filter(None, map(_root, stores))),
-        may_change=frozenset(filter(None, map(_root, [*changed, *(arg for call in calls for arg in call.args)]))),
-        reads_later=any(isinstance(part, _FUNCTIONS) for part in ast.walk(node)),
+        frozenset(reads),
+        stores_into=_stored_into(outer),
+        may_change=_handed_over(outer),
+        reads_later=any(isinstance(part, _FUNCTIONS) for part in every),
+        changes_later=(_stored_into(every) | _handed_over(every) | shared) & reads,
+        plain=_is_plain(node),
+    )
+
+
+def _stored_into(parts: Sequence[ast.AST]) -> frozenset[str]:
+    stores = [part for part in parts if isinstance(part, ast.Attribute | ast.Subscript) and _is_written(part)]
+    return frozenset(filter(None, map(_root, stores)))
+
+
+def _handed_over(parts: Sequence[ast.AST]) -> frozenset[str]:
+    """What is given to a call that is made only for its effect."""
+    calls = [part.value for part in parts if isinstance(part, ast.Expr) and isinstance(part.value, ast.Call)]
+    calls = [call for call in calls if _root(call.func) not in ("print", "display", "plt", "live")]
+    owners = [call.func for call in calls if isinstance(call.func, ast.Attribute)]
+    return frozenset(filter(None, map(_root, [*owners, *(arg for call in calls for arg in call.args)])))
+
+
+def _is_plain(node: ast.stmt) -> bool:
+    match node:
+        case ast.ImportFrom():
+            return "*" not in _binds(node)
+        case ast.ClassDef(decorator_list=[], bases=[], keywords=[], body=body):
+            return all(map(_is_plain, body))
+        case ast.FunctionDef(decorator_list=[], args=arguments):
+            return not any(isinstance(part, ast.Call) for part in ast.walk(arguments))
+        case ast.Assign() | ast.AnnAssign():
+            parts = list(ast.walk(node))
+            return not _stored_into(parts) and not any(isinstance(part, ast.Call) for part in parts)
+    return isinstance(node, ast.Import | ast.Pass) or (
+        isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
     )
 
 

@@ -1,19 +1,32 @@
 """What one student handed in: which of the course's notebooks are among their files."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from lmcourse.errors import CourseError
 from lmcourse.exercises.record import WRITTEN, Sheet
 from lmcourse.grading.archives import ONE_STUDENT, File, zip_files
-from lmcourse.grading.extract import Extractor
-from lmcourse.grading.submission import Cell, is_notebook, parse_cells, require_small, sheets_in, written_answer
+from lmcourse.grading.marking import questions_in
+from lmcourse.grading.modules import with_modules
+from lmcourse.grading.submission import (
+    Cell,
+    Notebook,
+    in_good_time,
+    is_notebook,
+    parse_notebook,
+    require_small,
+    sheets_in,
+    written_answer,
+)
+
+MOST_TEXT = 10_000_000  # In characters, in the cells of all of a student's notebooks. The whole course has a tenth.
 
 
 @dataclass(frozen=True)
 class Copy:
     file: File
-    cells: list[Cell]
+    notebook: Notebook
 
 
 @dataclass
@@ -30,36 +43,41 @@ class HandIn:
         """The copy to grade, if there is any, and what there is to say about the choice."""
         copies = self.copies.get((sheet.chapter, sheet.name), [])
         if len(copies) < 2:
-            return (copies[0], []) if copies else (None, [f"{sheet.name} was not handed in"])
-        best = max(copies, key=lambda copy: (_answers(copy.cells, sheet), copy.file.age))
+            return next(iter(copies), None), []
+        with in_good_time(f"the {len(copies)} copies of {sheet.name}"):
+            best = max(copies, key=lambda copy: (_answers(copy.notebook.cells, sheet), copy.file.age))
         note = f"of {len(copies)} copies of {sheet.name}, {best.file.path.name} counts: the fullest, then the newest"
         return best, [note]
 
+    @contextmanager
+    def reading(self, name: str) -> Iterator[None]:
+        """A file that cannot be read costs only itself."""
+        try:
+            yield
+        except (CourseError, OSError) as error:
+            self.broken[name] = f"{name}: {error.strerror}" if isinstance(error, OSError) else str(error)
+
 
 def survey(files: Iterable[File], sheets: Sequence[Sheet]) -> HandIn:
-    hand_in = HandIn()
-
-    def look_at(file: File, inside_a_zip: bool) -> None:
-        name, found = str(file.path), []
-        try:
-            if file.path.suffix.lower() == ".zip" and not inside_a_zip:
-                require_small(name, file.size)
-                for inner in zip_files(file.read(), name, ONE_STUDENT):
-                    look_at(replace(inner, path=file.path / inner.path, age=(*file.age, *inner.age)), True)
-                return
-            if is_notebook(file.path):
-                require_small(name, file.size)
-                cells = parse_cells(file.read(), name)
-                found = sheets_in(file.path, cells, sheets)
-        except (CourseError, OSError) as error:
-            hand_in.broken[name] = f"{name}: {error.strerror}" if isinstance(error, OSError) else str(error)
-            return
-        for sheet in found:
-            hand_in.copies.setdefault((sheet.chapter, sheet.name), []).append(Copy(file, cells))
-        hand_in.others += [] if found else [name]
-
-    for each in files:
-        look_at(each, False)
+    hand_in, room = HandIn(), MOST_TEXT
+    with hand_in.reading("all"), in_good_time("what was handed in"):
+        every = [inner for file in files for inner in _opened(file, hand_in)]
+        for file in every:
+            with hand_in.reading(name := str(file.path)):
+                found: list[Sheet] = []
+                if is_notebook(file.path):
+                    require_small(name, file.size)
+                    notebook = parse_notebook(file.read(), name)
+                    found = sheets_in(file.path, notebook.cells, sheets)
+                if not found:
+                    hand_in.others.append(name)
+                    continue
+                if (size := sum(len(cell.source) for cell in notebook.cells)) > room:
+                    raise CourseError(f"with {name} there are more than {MOST_TEXT:,} characters in cells")
+                room -= size
+                copy = Copy(file, with_modules(notebook, file.path, every))
+                for key in {(sheet.chapter, sheet.name) for sheet in found}:
+                    hand_in.copies.setdefault(key, []).append(copy)
     return hand_in
 
 
@@ -67,7 +85,17 @@ def written_answers(cells: Sequence[Cell], sheet: Sheet) -> dict[str, str]:
     return {record.id: written_answer(cells, record.id) for record in sheet.exercises if record.kind == WRITTEN}
 
 
+def _opened(file: File, hand_in: HandIn) -> list[File]:
+    """The file itself or, if it is a zip, what is in it."""
+    if file.path.suffix.lower() != ".zip":
+        return [file]
+    with hand_in.reading(name := str(file.path)):
+        require_small(name, file.size)
+        inner = zip_files(file.read(), name, ONE_STUDENT)
+        return [replace(each, path=file.path / each.path, age=(*file.age, *each.age)) for each in inner]
+    return []
+
+
 def _answers(cells: Sequence[Cell], sheet: Sheet) -> int:
-    extractor = Extractor(cells, sheet)
-    coded = [extractor.answer(record).program for record in sheet.automatic]
+    coded = [question.answer.program for question in questions_in(cells, sheet, {})]
     return sum(map(bool, [*coded, *written_answers(cells, sheet).values()]))

@@ -3,21 +3,30 @@
 import json
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 from pathlib import Path, PurePath
 from typing import Any
 
 from lmcourse.errors import CourseError
 from lmcourse.exercises.record import Sheet
+from lmcourse.timelimit import TooSlow, time_limit
 
 MAX_BYTES = 200_000_000
 LONGEST_CELL = 100_000  # In characters. The rest of a longer one is not read.
+MOST_CELLS, MOST_LINES = 5000, 50_000  # In a notebook, and in the part of a cell that is read.
+MOST_ITEMS = 5_000_000  # In the JSON. Each takes up to 70 bytes once it is read, however few it took in the file.
+READING_SECONDS = 10.0  # Of the processor's time. A notebook takes a few hundredths.
+PASS_MARK = "✓ Passed."
 WRITTEN_STUB = "*Your answer goes here. In a notebook, click this line once, press Enter, and type.*"
 _STUBS = (WRITTEN_STUB, "*Your answer goes here. In the notebook, double-click this cell to write it.*")  # As in 0.1.
 
-_MARKER = re.compile(r"^\s*(?:#|<!--)\s*exercise:\s*([a-z0-9-]+)", re.MULTILINE | re.IGNORECASE)
+_MARKER = re.compile(r"^[ \t]*+(?:#|<!--)[ \t]*+exercise:\s*+([a-z0-9-]+)", re.MULTILINE | re.IGNORECASE)
 _CHECK = re.compile(r"""^check\(["']([a-z0-9-]+)["']\)""", re.MULTILINE)
+_ITEM = re.compile(rb'"(?:[^"\\]++|\\.)*+"?,?|[{\[,]', re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -26,8 +35,9 @@ class Cell:
     source: str
     grade_id: str | None = None
     id: str | None = None  # Jupyter's own name for it.
+    count: int | None = None  # The number beside it when it was last run.
 
-    @property
+    @cached_property
     def marker(self) -> str | None:
         """The exercise that the cell's own text says it belongs to."""
         found = _MARKER.search(self.source)
@@ -37,16 +47,40 @@ class Cell:
         return exercise_id in (self.marker, self.grade_id)
 
     def checks(self, exercise_id: str) -> bool:
-        return exercise_id in _CHECK.findall(self.source)
+        return exercise_id in self.source and exercise_id in _CHECK.findall(self.source)
+
+
+@dataclass(frozen=True)
+class Notebook:
+    cells: list[Cell]
+    passed: list[str] = field(default_factory=list)  # The exercises that it claims passed on the student's machine.
+    assignment: str = ""  # The release that it says it is from.
+    modules: dict[str, str] = field(default_factory=dict)  # The student's own .py files, by their paths from it.
+
+
+@contextmanager
+def in_good_time(name: str) -> Iterator[None]:
+    """Reading is not done in the sandbox, so whatever is slow about it has this one bound."""
+    try:
+        with time_limit(READING_SECONDS):
+            yield
+    except TooSlow:
+        raise CourseError(
+            f"{name} takes more than {READING_SECONDS:g} seconds to read: take out what is huge"
+        ) from None
 
 
 def read_cells(path: Path) -> list[Cell]:
-    """The cells of a notebook. Only their text matters, so nothing else is validated."""
+    return read_notebook(path).cells
+
+
+def read_notebook(path: Path) -> Notebook:
+    """Little matters but the text of its cells, so nothing else is validated."""
     if not path.is_file():
         raise CourseError(f"{path} does not exist")
     require_small(str(path), path.stat().st_size)
     try:
-        return parse_cells(path.read_bytes(), str(path))
+        return parse_notebook(path.read_bytes(), str(path))
     except OSError as error:
         raise CourseError(f"{path} cannot be read: {error.strerror}") from error
 
@@ -56,17 +90,39 @@ def require_small(name: str, size: int) -> None:
         raise CourseError(f"{name} is larger than {MAX_BYTES // 10**6} MB: clear its outputs and save it again")
 
 
-def parse_cells(content: bytes, path: str) -> list[Cell]:
-    if not content.strip():
+def parse_notebook(content: bytes, path: str) -> Notebook:
+    if not content or content.isspace():
         raise CourseError(f"{path} is empty")
+    if len(content) > MOST_ITEMS and next(islice(_ITEM.finditer(content), MOST_ITEMS, None), None):
+        raise CourseError(f"{path} has more than {MOST_ITEMS:,} parts: clear its outputs and save it again")
     try:
-        return [_cell(cell) for cell in json.loads(content)["cells"]]
+        stored = json.loads(content)
+        cells = [_cell(cell) for cell in stored["cells"][: MOST_CELLS + 1]]
     except (ValueError, RecursionError) as error:
         if b"{" in content[:8]:
             raise CourseError(f"{path} is cut short or damaged ({error}): save or download it again") from error
         raise CourseError(f"{path} is not a Jupyter notebook: the .ipynb file itself is needed") from error
     except (KeyError, TypeError, AttributeError) as error:
         raise CourseError(f"{path} is JSON but not a Jupyter notebook: it has no list of cells") from error
+    if len(cells) > MOST_CELLS or any(cell.source.count("\n") > MOST_LINES for cell in cells):
+        raise CourseError(f"{path} has more than {MOST_CELLS:,} cells, or a cell of more than {MOST_LINES:,} lines")
+    passed = {name for cell, whole in zip(cells, stored["cells"], strict=True) for name in _passes(cell, whole)}
+    match stored:
+        case {"metadata": {"lmcourse": dict(ours)}}:
+            claimed = ours.get("passed")  # By `submit`, which takes the outputs away.
+            passed |= {name for name in claimed[:1000] if isinstance(name, str)} if isinstance(claimed, list) else set()
+            return Notebook(cells, sorted(passed), str(ours.get("assignment", ""))[:100])
+    return Notebook(cells, sorted(passed))
+
+
+def _passes(cell: Cell, stored: dict[str, Any]) -> list[str]:
+    """The checks in a cell whose saved output is a pass. Version 0.1 called the right form one too."""
+    names, verdicts = _CHECK.findall(cell.source), []
+    for output in outputs if names and isinstance(outputs := stored.get("outputs"), list) else ():
+        match output:
+            case {"data": {"text/plain": str(text) | [str(text), *_]}} if text.startswith(("✓", "✗", "○")):
+                verdicts.append(text.startswith(PASS_MARK) and "right form" not in text)
+    return [name for name, passed in zip(names, verdicts, strict=False) if passed]
 
 
 def _cell(stored: dict[str, Any]) -> Cell:
@@ -78,7 +134,9 @@ def _cell(stored: dict[str, Any]) -> Cell:
             grade_id = found
     # Half of an emoji is valid in JSON, and cannot be written to any file.
     text = text.encode(errors="replace").decode().replace("\r\n", "\n")
-    return Cell(str(stored["cell_type"]), text, grade_id, stored.get("id"))
+    name, count = stored.get("id"), stored.get("execution_count")
+    name, count = name[:100] if isinstance(name, str) else None, count if isinstance(count, int) else None
+    return Cell(str(stored["cell_type"])[:20], text, grade_id and grade_id[:100], name, count)
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -92,7 +150,7 @@ def files_in(folder: Path) -> list[Path]:
 
 def is_clutter(path: PurePath) -> bool:
     """Hidden, or left by an archiver or by Jupyter."""
-    return any(part.startswith((".", "__")) for part in path.parts)
+    return any(part.startswith(".") or part in ("__MACOSX", "__pycache__") for part in path.parts)
 
 
 def is_notebook(path: PurePath) -> bool:

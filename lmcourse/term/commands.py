@@ -1,10 +1,14 @@
 """The `lmcourse class` commands. Each imports its slow libraries only when it is run."""
 
+import sys
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
+from rich.console import Console
+from rich.progress import track
 from typer import Argument, Option
 
 from lmcourse.errors import CourseError
@@ -18,9 +22,20 @@ app = typer.Typer(help="Run a term: roster, release, dates, marking, report and 
 
 Class = Annotated[Path, Option("--class", metavar="DIR", help="The class's folder.")]
 Course = Annotated[Path, Option("--course", metavar="DIR", help="A clone of the course.")]
-Chapter = Annotated[str, Argument(metavar="CHAPTER", help="Its number or its name.")]
+Name = Annotated[str, Argument(metavar="NAME", help="An assignment, or its chapter if that has only the one.")]
 Student = Annotated[str, Argument(metavar="STUDENT", help="An id, an email address or a name.")]
 When = Annotated[str, Argument(metavar="WHEN", help="Such as 2027-01-31, or '2027-01-31 17:00'.")]
+Notebooks = Annotated[list[str] | None, Option("--notebook", help="Only this notebook. May be repeated.")]
+Skip = Annotated[list[str] | None, Option(metavar="EXERCISE", help="Leave out this id or number. May be repeated.")]
+NoSandbox = Annotated[bool, Option("--no-sandbox", help="Run students' code with your own rights.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Use this Dask scheduler's workers.")]
+
+_T = TypeVar("_T")
+
+
+def progress_bar(papers: Iterable[_T], total: int) -> Iterable[_T]:
+    console = Console(stderr=True)
+    return track(papers, "Grading", total, console=console, disable=not console.is_terminal)
 
 
 @app.callback()
@@ -30,79 +45,151 @@ def _needs_the_teachers_tools() -> None:
 
 @app.command()
 def roster(file: Annotated[Path, Argument(help="A CSV: your own, Canvas's or Moodle's.")], class_folder: Class) -> None:
-    """Say who is in the class. Import it again when that changes: nobody's marks are removed."""
+    """Say who is in the class, and in which groups. Import it again when that changes: nobody's marks are removed."""
     from lmcourse.term.roster import import_roster
 
-    with _open(class_folder) as folder:
+    with _open(class_folder, create=True) as folder:
+        before = [student for student in folder.people.students.values() if student.on_roster]
         listed, new = import_roster(file, folder.people)
+        _publish(folder)
     say(f"The roster has {listed} students, of whom {new} are new.")
+    if left := [student.id for student in before if student.dropped]:
+        say(f"No longer on it: {', '.join(left)}. Their marks are kept.")
+
+
+@app.command()
+def drop(student: Student, class_folder: Class) -> None:
+    """Say that a student has left. Their marks are kept, and a roster that lists them brings them back."""
+    with _open(class_folder) as folder:
+        who = folder.people.require(student)
+        who.on_roster, who.dropped = False, not who.stands_in or who.dropped
+        _publish(folder)
+    say(f"{who.id} has left the class.")
 
 
 @app.command()
 def release(
-    chapter: Chapter,
+    chapter: Annotated[str, Argument(metavar="CHAPTER", help="Its number or its name.")],
     class_folder: Class,
-    notebook: Annotated[list[str] | None, Option(help="Only this notebook. May be repeated.")] = None,
+    name: Annotated[str | None, Option(help="The assignment's name. By default the chapter's.")] = None,
+    notebook: Notebooks = None,
+    skip: Skip = None,
     due: Annotated[str | None, Option(metavar="WHEN", help="Such as '2027-01-31 17:00'.")] = None,
     exchange: Annotated[Path | None, Option(metavar="DIR", help="Also put it in nbgrader's exchange.")] = None,
     book: Annotated[str | None, Option(metavar="URL", help="The book's address, for links in feedback.")] = None,
     course: Course = Path(),
 ) -> None:
-    """Make the bundle that students are given. An option that is left out stays as it was."""
-    from lmcourse.term import chapters, deadlines, release
+    """Freeze an assignment, and make the bundle that students are given. An option left out stays as it was."""
     from lmcourse.term.exchange import hand_out
+    from lmcourse.term.release import Choice, bundle_path, release
 
-    name, time = chapters.chapter_in(course, chapter), due and deadlines.read_time(due).isoformat()
     if book and not book.startswith(("https://", "http://")):
         raise CourseError(f"--book needs an address that starts with https://, not {book!r}")
-    with _open(class_folder) as folder:
-        settings = folder.chapter(name)
-        chosen = chapters.notebooks_named(course, name, notebook or ()) or settings.released
-        recordings = chapters.record_chapter(course, name, chosen)
-        settings.released, settings.due = [each.sheet.name for each in recordings], time or settings.due
-        folder.book = book or folder.book
-        bundle = release.release(class_folder, recordings)
-    say(f"{bundle} holds {', '.join(settings.released)}. It is due {settings.due or 'at no set time'}.")
+    with _open(class_folder, create=True) as folder:
+        time = due and folder.time(due)
+        choice = Choice(chapter, name, notebook or (), skip or (), changes_settings=bool(due or exchange or book))
+        assignment, remarks = release(folder, course, choice)
+        assignment.due, folder.book = time or assignment.due, book or folder.book
+        _publish(folder)
+    holds = f"{', '.join(assignment.notebooks)}, for {assignment.points} points"
+    for line in [
+        *remarks,
+        f"{bundle_path(folder, assignment)} holds {holds}. It is due {assignment.due or 'at no set time'}.",
+    ]:
+        say(line)
     if exchange:
-        hand_out(class_folder, name, exchange)
+        hand_out(class_folder, assignment.name, exchange)
         say(f"It is in the exchange {exchange} too.")
 
 
 @app.command()
-def collect(
-    chapter: Chapter,
+def amend(
+    name: Name,
     class_folder: Class,
-    exchange: Annotated[Path, Option(metavar="DIR", help="nbgrader's exchange.")],
+    skip: Skip = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show what would change.")] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="At a terminal, do not ask first.")] = False,
+    no_sandbox: NoSandbox = False,
+    scheduler: Scheduler = None,
+    course: Course = Path(),
+) -> None:
+    """Show whose marks would change if the course as it is now marked an assignment, and then make it so."""
+    from lmcourse.term.amend import amend
+    from lmcourse.term.batch import Machines
+
+    def agree(lines: list[str]) -> bool:
+        for line in lines:
+            say(line)
+        return not dry_run and (yes or not sys.stdin.isatty() or typer.confirm("Apply this?"))
+
+    with _open(class_folder) as folder:
+        assignment, machines = folder.require(name), Machines(not no_sandbox, scheduler)
+        done = amend(folder, assignment, course, skip or (), machines, progress_bar, agree)
+    say(f"{assignment.name} is amended." if done else "Nothing was changed.")
+
+
+@app.command()
+def collect(
+    name: Name, class_folder: Class, exchange: Annotated[Path, Option(metavar="DIR", help="nbgrader's exchange.")]
 ) -> None:
     """Copy each student's latest submission from the exchange, ready for `lmcourse grade`."""
     from lmcourse.term.exchange import collect
 
-    with _open(class_folder, create=False) as folder:
-        count, refused = collect(class_folder, _known(folder, chapter), exchange)
+    with _open(class_folder) as folder:
+        count, refused = collect(class_folder, folder.require(name).name, exchange)
     for line in [*refused, f"{count} submissions are in {class_folder / 'submitted'}."]:
         say(line)
 
 
 @app.command()
-def extend(chapter: Chapter, student: Student, when: When, class_folder: Class) -> None:
+def extend(name: Name, student: Student, when: When, class_folder: Class) -> None:
     """Give one student a due date of their own."""
-    from lmcourse.term.deadlines import read_time
-
-    with _open(class_folder, create=False) as folder:
-        name, who, time = _known(folder, chapter), folder.people.require(student), read_time(when).isoformat()
-        folder.chapters[name].extensions[who.id] = time
-    say(f"For {who.id}, {name} is due {time}.")
+    with _open(class_folder) as folder:
+        assignment, who = folder.require(name), folder.people.require(student)
+        assignment.extensions[who.id] = time = folder.time(when)
+        _publish(folder)
+    say(f"For {who.id}, {assignment.name} is due {time}.")
 
 
 @app.command()
-def received(chapter: Chapter, student: Student, when: When, class_folder: Class) -> None:
+def received(name: Name, student: Student, when: When, class_folder: Class) -> None:
     """Say when a student handed in, where their files do not, or are wrong."""
-    from lmcourse.term.deadlines import read_time
+    with _open(class_folder) as folder:
+        assignment, who = folder.require(name), folder.people.require(student)
+        assignment.handed_in[who.id] = time = folder.time(when)
+        _publish(folder)
+    say(f"{who.id} handed {assignment.name} in at {time}.")
 
-    with _open(class_folder, create=False) as folder:
-        name, who, time = _known(folder, chapter), folder.people.require(student), read_time(when).isoformat()
-        folder.chapters[name].handed_in[who.id] = time
-    say(f"{who.id} handed {name} in at {time}.")
+
+@app.command()
+def excuse(
+    name: Name,
+    student: Student,
+    class_folder: Class,
+    undo: Annotated[bool, Option("--undo", help="Make it count for them again.")] = False,
+) -> None:
+    """Let one student off an assignment, so that they get neither a mark nor a zero."""
+    with _open(class_folder) as folder:
+        assignment, who = folder.require(name), folder.people.require(student)
+        assignment.excused = sorted({*assignment.excused, who.id} - ({who.id} if undo else set()))
+        _publish(folder)
+    say(f"{who.id} is {'no longer ' * undo}excused from {assignment.name}.")
+
+
+@app.command()
+def share(
+    name: Name,
+    student: Student,
+    other: Annotated[str, Argument(metavar="OTHER", help="Whose hand-in it is. STUDENT again undoes this.")],
+    class_folder: Class,
+) -> None:
+    """Give a student the mark for work that came in under another name: a partner's, a group's or a misspelt one."""
+    with _open(class_folder) as folder:
+        assignment, who, whose = folder.require(name), folder.people.require(student), folder.people.require(other)
+        author = who.id if who is whose else assignment.author_for(whose.id)
+        assignment.file_under(who.id, author)
+        _publish(folder)
+    say(f"For {assignment.name}, {who.id} has the mark of {'their own work' if author == who.id else author}.")
 
 
 @app.command()
@@ -117,10 +204,20 @@ def late(
 
     if not 0 <= percent <= 100:
         raise CourseError(f"--percent is from 0 to 100, not {percent}")
-    with _open(class_folder) as folder:
+    with _open(class_folder, create=True) as folder:
         folder.late = LatePolicy(percent, grace, most_days)
+        _publish(folder)
     cut_off = "" if most_days is None else f", and everything after {most_days} days"
     say(f"After {grace} minutes' grace, lateness costs {percent:g}% of full marks a day{cut_off}.")
+
+
+@app.command()
+def timezone(zone: Annotated[str, Argument(help="Such as Europe/Berlin.")], class_folder: Class) -> None:
+    """Say where the class is. Times with no offset, yours and Moodle's, are read as they are there."""
+    with _open(class_folder, create=True) as folder:
+        folder.set_zone(zone)
+        _publish(folder)
+    say(f"Times with no offset are in {folder.zone}.")
 
 
 @app.command()
@@ -129,12 +226,13 @@ def mark(
     no_browser: Annotated[bool, Option("--no-browser", help="Only print formgrader's address.")] = False,
     port: Annotated[int | None, Option(min=1, max=65535, help="The port for formgrader.")] = None,
 ) -> None:
-    """Mark written answers in nbgrader's formgrader. Press Ctrl-C when you have finished."""
-    from lmcourse.term.formgrader import serve
+    """Mark written answers, and review doubtful ones, in nbgrader's formgrader. Press Ctrl-C when you have finished."""
+    from lmcourse.term.formgrader import prepare, serve
 
-    with _open(class_folder, create=False) as folder:
-        if not folder.gradebook.exists():
+    with _open(class_folder) as folder:
+        if not any(assignment.graded for assignment in folder.assignments.values()):
             raise CourseError(f"nothing has been graded in {class_folder} yet")
+        prepare(folder)
     serve(folder, not no_browser, port)
     report(class_folder)
 
@@ -144,65 +242,87 @@ def report(class_folder: Class) -> None:
     """Bring the class report, the feedback pages and grades.csv up to date."""
     from lmcourse.term.pages import publish
 
-    with _open(class_folder, create=False) as folder:
+    with _open(class_folder) as folder:
         publish(folder)
     say(f"report.html, grades.csv and feedback/ are up to date in {class_folder.resolve()}")
 
 
 @app.command()
 def export(
-    chapter: Chapter,
+    name: Name,
     class_folder: Class,
     out: Annotated[Path, Option(metavar="FILE", help="The sheet to upload.")],
     canvas: Annotated[Path | None, Option(metavar="FILE", help="Canvas's gradebook, as downloaded.")] = None,
     moodle: Annotated[Path | None, Option(metavar="FILE", help="Moodle's grading worksheet, as downloaded.")] = None,
-    column: Annotated[str | None, Option(help="The title of the column for the marks.")] = None,
+    column: Annotated[str | None, Option(help="The title of the column for the marks. Canvas's is kept.")] = None,
+    timezone: Annotated[str | None, Option(metavar="ZONE", help="Of Moodle's times. It is kept.")] = None,
     zero_missing: Annotated[bool, Option("--zero-missing", help="Give 0 where nothing was handed in.")] = False,
     unfinished: Annotated[bool, Option("--unfinished", help="Also write marks that are not complete.")] = False,
 ) -> None:
-    """Fill a chapter's marks into an LMS's sheet, with any late penalty."""
+    """Fill an assignment's marks into an LMS's sheet, with any late penalty."""
     from lmcourse.files import write_file
+    from lmcourse.term.canvas import fill_gradebook
     from lmcourse.term.export import Export
-    from lmcourse.term.pages import publish
-    from lmcourse.term.tables import as_csv
+    from lmcourse.term.moodle import NeedsZone, fill_worksheet
 
     if not (sheet := canvas or moodle) or (canvas and moodle):
         raise CourseError("give the sheet that you downloaded, with either --canvas or --moodle")
     if out.resolve() == sheet.resolve():
         raise CourseError("--out must be another file than the one that you downloaded")
-    with _open(class_folder, create=False) as folder:
-        marks = Export(folder, _known(folder, chapter), column, zero_missing, unfinished)
-        write_file(out, as_csv(marks.canvas(sheet) if canvas else marks.moodle(sheet)))
-        publish(folder)
+    try:
+        with _open(class_folder) as folder:
+            if timezone:
+                folder.set_zone(timezone)
+                folder.save()
+            marks = Export(folder, folder.require(name), column, zero_missing, unfinished)
+            write_file(out, fill_gradebook(marks, sheet) if canvas else fill_worksheet(marks, sheet))
+            _publish(folder)
+    except NeedsZone:
+        if not sys.stdin.isatty():
+            raise
+        zone = typer.prompt(
+            "The worksheet's times have no zone. Which is in your Moodle profile, such as Europe/Berlin?"
+        )
+        return export(name, class_folder, out, canvas, moodle, column, zone, zero_missing, unfinished)
     for line in [*marks.remarks, f"{out} has {marks.filled} marks."]:
         say(line)
 
 
 @app.command()
 def gradescope(
-    chapter: Chapter,
+    name: Annotated[str, Argument(metavar="NAME", help="A chapter or, with --class, an assignment.")],
     out: Annotated[Path, Option(metavar="FILE", help="The zip to upload.")],
-    notebook: Annotated[list[str] | None, Option(help="Only this notebook. May be repeated.")] = None,
+    class_folder: Annotated[Path | None, Option("--class", metavar="DIR", help="The class that it is set for.")] = None,
+    notebook: Notebooks = None,
     course: Course = Path(),
 ) -> None:
-    """Make a chapter's autograder for Gradescope. It holds the hidden cases: keep it from students."""
-    from lmcourse.term import chapters, release
+    """Make an autograder for Gradescope. It holds the hidden cases and the solutions: keep it from students."""
+    from lmcourse.term.autograder import write_autograder
+    from lmcourse.term.frozen import chapter_in, freeze, notebooks_named, record_chapter
 
-    name = chapters.chapter_in(course, chapter)
-    recordings = chapters.record_chapter(course, name, chapters.notebooks_named(course, name, notebook or ()))
-    release.autograder(out, recordings)
-    say(f"{out} is worth {sum(x.points for each in recordings for x in each.sheet.automatic)} automatic points.")
+    if class_folder:
+        with _open(class_folder) as folder:
+            assignment = folder.require(name)
+            if notebook or not assignment.frozen:
+                raise CourseError(f"release {assignment.name} with the notebooks that you want, and name none here")
+            frozen, credit = folder.frozen(assignment), assignment.credit
+    else:
+        chapter = chapter_in(course, name)
+        recordings = record_chapter(course, chapter, notebooks_named(course, chapter, notebook or ()))
+        frozen, credit = freeze(recordings, chapter, ()), True
+    write_autograder(out, frozen, credit)
+    say(f"{out} is worth {sum(x.points for each in frozen for x in each.sheet.automatic)} automatic points.")
 
 
-def _open(path: Path, create: bool = True) -> AbstractContextManager["ClassFolder"]:
+def _open(path: Path, create: bool = False) -> AbstractContextManager["ClassFolder"]:
     from lmcourse.term.folder import open_class
 
     return open_class(path, create)
 
 
-def _known(folder: "ClassFolder", chapter: str) -> str:
-    from lmcourse.material import chapter_named
+def _publish(folder: "ClassFolder") -> None:
+    """So that no page or sheet in the folder is behind its settings."""
+    if any(assignment.graded for assignment in folder.assignments.values()):
+        from lmcourse.term.pages import publish
 
-    if not folder.chapters:
-        raise CourseError(f"no chapter has been released or graded in {folder.path}")
-    return chapter_named(chapter, folder.chapters)
+        publish(folder)

@@ -19,15 +19,15 @@ from lmcourse.term.people import safe_name
 COURSE_ID = "lmcourse"
 
 
-def hand_out(class_folder: Path, chapter: str, exchange: Path) -> None:
-    course = CourseDirectory(root=str(class_folder.resolve()), course_id=COURSE_ID, assignment_id=chapter)
+def hand_out(class_folder: Path, name: str, exchange: Path) -> None:
+    course = CourseDirectory(root=str(class_folder.resolve()), course_id=COURSE_ID, assignment_id=name)
     try:
         ExchangeReleaseAssignment(course, Authenticator(), root=str(exchange.resolve()), force=True).start()
     except ExchangeError as error:
         raise CourseError(f"nbgrader could not use the exchange {exchange}: {error}") from error
 
 
-def collect(class_folder: Path, chapter: str, exchange: Path) -> tuple[int, list[str]]:
+def collect(class_folder: Path, name: str, exchange: Path) -> tuple[int, list[str]]:
     """Copy each student's latest submission to submitted/. Returns how many there are, and what was refused.
 
     A student names their own submission and could put anything in it. So its owner and its time are taken from the
@@ -35,11 +35,11 @@ def collect(class_folder: Path, chapter: str, exchange: Path) -> tuple[int, list
     """
     inbound = exchange / COURSE_ID / "inbound"
     if not inbound.is_dir():
-        raise CourseError(f"{exchange} has nothing of this course: release a chapter to it with --exchange first")
+        raise CourseError(f"{exchange} has nothing of this course: release an assignment to it with --exchange first")
     latest: dict[str, tuple[float, Path, list[Path]]] = {}
     refused = []
-    for folder in sorted(inbound.glob(f"*+{chapter}+*")):
-        student = folder.name.partition(f"+{chapter}+")[0]
+    for folder in sorted(inbound.glob(f"*+{name}+*")):
+        student = folder.name.partition(f"+{name}+")[0]
         try:
             if folder.is_symlink() or (folder.stat().st_uid not in (0, os.getuid()) and folder.owner() != student):
                 raise ValueError(f"it was not made by {student}")
@@ -54,7 +54,7 @@ def collect(class_folder: Path, chapter: str, exchange: Path) -> tuple[int, list
         found = (max(path.stat().st_ctime for path in [folder, *files]), folder, files)
         latest[student] = max(found, latest.get(student, found))
     for student, (time, folder, files) in latest.items():
-        target = class_folder / "submitted" / safe_name(student) / chapter
+        target = class_folder / "submitted" / safe_name(student) / name
         shutil.rmtree(target, ignore_errors=True)  # The exchange still has what was here.
         for path in files:
             write_file(target / path.relative_to(folder), path.read_bytes())

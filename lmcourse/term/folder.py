@@ -1,16 +1,20 @@
 """The folder where a class is kept.
 
-class.json                    the format's version, the students, and each chapter's notebooks and dates
-results/STUDENT/CHAPTER.json  the verdicts
-gradebook.db                  nbgrader's gradebook: every mark, and the teacher's comments
+class.json                     the format's version, the students, and each assignment's exercises and dates
+assignments/NAME/              its frozen copies: the one that class.json names, and any from before an amendment
+attempts/AUTHOR/NAME/          every notebook that was handed in
+results/AUTHOR/NAME.json       the order of those, and the verdicts on the latest
+gradebook.db                   nbgrader's gradebook: every mark, and the teacher's comments
 
-All else in it is made from these three.
+All else in it is made from these.
 """
 
 import json
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Any
 
@@ -18,46 +22,107 @@ from filelock import FileLock, Timeout
 
 from lmcourse.errors import CourseError
 from lmcourse.files import write_file
-from lmcourse.term.chapters import Chapter
-from lmcourse.term.deadlines import LatePolicy
+from lmcourse.grading.submission import Notebook
+from lmcourse.term import attempts
+from lmcourse.term.assignments import Assignment, find_assignment
+from lmcourse.term.deadlines import LatePolicy, read_time, read_zone
+from lmcourse.term.frozen import Frozen, fingerprint, items_of
 from lmcourse.term.people import People, Student
-from lmcourse.term.results import Result
+from lmcourse.term.results import Attempt, Result
 
-VERSION = 1
+VERSION = 2
+_BACKUP = "restore it from a backup"
 
 
 class ClassFolder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, stored: dict[str, Any]) -> None:
         self.path, self.gradebook = path, path / "gradebook.db"
-        with _undamaged(file := path / "class.json", "restore it from a backup"):
-            stored: dict[str, Any] = json.loads(file.read_bytes()) if file.exists() else {"version": VERSION}
-            if stored["version"] > VERSION:
-                raise CourseError(f"{file} was written by a newer version of the course: upgrade lmcourse")
-            self.people = People(Student(**each) for each in stored.get("students", []))
-            self.chapters = {name: Chapter.from_json(each) for name, each in stored.get("chapters", {}).items()}
-            self.late = LatePolicy(**stored.get("late", {}))
-            self.book: str = stored.get("book", "")
+        self.people = People(Student(**each) for each in stored.get("students", []))
+        self.assignments = {each["name"]: Assignment.from_json(each) for each in stored.get("assignments", [])}
+        self.late = LatePolicy(**stored.get("late", {}))
+        self.book: str = stored.get("book", "")
+        self.zone_name: str = stored.get("zone", "")
+        self._assumed: list[str] = stored.get("assumed", [])  # Times typed before the zone was known, with no offset.
 
     def save(self) -> None:
         stored = {
             "version": VERSION,
             "book": self.book,
+            "zone": self.zone_name,
+            "assumed": self._assumed,
             "late": asdict(self.late),
             "students": [asdict(student) for _, student in sorted(self.people.students.items())],
-            "chapters": {name: asdict(chapter) for name, chapter in sorted(self.chapters.items())},
+            "assignments": [asdict(assignment) for _, assignment in sorted(self.assignments.items())],
         }
         write_file(self.path / "class.json", json.dumps(stored, ensure_ascii=False, indent=1) + "\n")
 
-    def chapter(self, name: str) -> Chapter:
-        return self.chapters.setdefault(name, Chapter())
+    def require(self, name: str) -> Assignment:
+        if assignment := find_assignment(name, self.assignments):
+            return assignment
+        known = f"choose from {', '.join(sorted(self.assignments))}" if self.assignments else "release or grade one"
+        raise CourseError(f"{self.path} has no assignment {name!r}: {known}")
 
-    def result(self, student: str, chapter: str) -> Result | None:
-        path = self.path / "results" / student / f"{chapter}.json"
-        with _undamaged(path, "delete it, and grade that student again"):
+    @property
+    def zone(self) -> tzinfo | None:
+        return read_zone(self.zone_name) if self.zone_name else None
+
+    def time(self, typed: str) -> str:
+        """In the class's zone or, until that is known, in this machine's."""
+        time = read_time(typed, self.zone)
+        if time.tzinfo is None:
+            time = time.astimezone()
+            self._assumed.append(time.isoformat())
+        return time.isoformat()
+
+    def set_zone(self, name: str) -> None:
+        """A teacher who typed 17:00 on a machine in another zone meant 17:00 in this one."""
+        zone = read_zone(name)
+        meant = {time: datetime.fromisoformat(time).replace(tzinfo=zone).isoformat() for time in self._assumed}
+        self.zone_name, self._assumed = name, []
+        for assignment in self.assignments.values():
+            assignment.due = assignment.due and meant.get(assignment.due, assignment.due)
+            for times in (assignment.extensions, assignment.handed_in):
+                times.update({student: meant.get(time, time) for student, time in times.items()})
+
+    def frozen(self, assignment: Assignment) -> list[Frozen]:
+        with undamaged(path := self.path / "assignments" / assignment.name / f"{assignment.frozen}.json", _BACKUP):
+            return [Frozen.from_json(each) for each in json.loads(path.read_bytes())]
+
+    def freeze(self, assignment: Assignment, frozen: Sequence[Frozen]) -> None:
+        """It takes effect when the settings are saved, so a kill leaves the old copy or the new one whole."""
+        text = json.dumps([each.to_json() for each in frozen], ensure_ascii=False)
+        assignment.frozen = fingerprint(text)
+        write_file(self.path / "assignments" / assignment.name / f"{assignment.frozen}.json", text)
+        if not assignment.inherited:
+            assignment.notebooks, assignment.items = [each.sheet.name for each in frozen], items_of(frozen)
+            assignment.version = assignment.frozen
+        self.assignments[assignment.name] = assignment
+
+    def result(self, author: str, name: str) -> Result | None:
+        with undamaged(
+            path := self._result_path(author, name), f"{_BACKUP}, or delete it and grade that student again"
+        ):
             return Result.from_json(json.loads(path.read_bytes())) if path.exists() else None
 
+    def results(self, name: str) -> dict[str, Result]:
+        found = {author: self.result(author, name) for author in sorted(self.people.students)}
+        return {author: result for author, result in found.items() if result}
+
     def keep(self, result: Result) -> None:
-        write_file(self.path / "results" / result.student / f"{result.chapter}.json", json.dumps(asdict(result)))
+        write_file(self._result_path(result.author, result.assignment), json.dumps(asdict(result)))
+
+    def notebook(self, result: Result, attempt: Attempt) -> Notebook:
+        with undamaged(path := self._attempt_path(result, attempt), _BACKUP):
+            return attempts.from_file(path.read_bytes(), str(path))
+
+    def keep_notebook(self, result: Result, attempt: Attempt, notebook: Notebook) -> None:
+        write_file(self._attempt_path(result, attempt), attempts.as_file(notebook))
+
+    def _result_path(self, author: str, name: str) -> Path:
+        return self.path / "results" / author / f"{name}.json"
+
+    def _attempt_path(self, result: Result, attempt: Attempt) -> Path:
+        return self.path / "attempts" / result.author / result.assignment / f"{attempt.notebook}-{attempt.digest}.ipynb"
 
 
 @contextmanager
@@ -65,17 +130,35 @@ def open_class(path: Path, create: bool = True) -> Iterator[ClassFolder]:
     """One command at a time has the folder. Its changes to the settings are saved if it succeeds."""
     if not create and not (path / "class.json").is_file():
         raise CourseError(f"{path} is not a class folder: it has no class.json")
+    is_new = not path.exists()
     path.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(path / ".lock", timeout=0):
-            yield (folder := ClassFolder(path))
+            yield (folder := _load(path))
             folder.save()
     except Timeout:
         raise CourseError(f"another lmcourse command is still working in {path}") from None
+    except CourseError:
+        if is_new and not (path / "class.json").exists():
+            shutil.rmtree(path, ignore_errors=True)
+        raise
+
+
+def _load(path: Path) -> ClassFolder:
+    with undamaged(file := path / "class.json", _BACKUP):
+        stored: dict[str, Any] = json.loads(file.read_bytes()) if file.exists() else {"version": VERSION}
+        if stored["version"] > VERSION:
+            raise CourseError(f"{file} was written by a newer version of the course: upgrade lmcourse")
+        folder = ClassFolder(path, stored)
+        if stored["version"] == 1:
+            from lmcourse.term.migration import from_version_1
+
+            from_version_1(folder, stored)
+        return folder
 
 
 @contextmanager
-def _undamaged(path: Path, advice: str) -> Iterator[None]:
+def undamaged(path: Path, advice: str) -> Iterator[None]:
     try:
         yield
     except (ValueError, KeyError, TypeError, AttributeError) as error:

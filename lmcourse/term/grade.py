@@ -1,146 +1,141 @@
-"""Grading a class. Workers give verdicts, and this process alone writes them down."""
+"""`lmcourse grade`: from a download to every student's standing."""
 
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from lmcourse.authoring.lesson import lesson_paths, read_lesson
-from lmcourse.authoring.recording import Recording, outline_lesson
+from lmcourse.authoring.lesson import read_lesson
+from lmcourse.authoring.recording import outline_lesson
 from lmcourse.errors import CourseError
-from lmcourse.exercises.verdict import Verdict
-from lmcourse.grading.runner import require_working
-from lmcourse.grading.sandbox import Bubblewrap, Unconfined
-from lmcourse.grading.student import HandIn, survey
+from lmcourse.exercises.record import Record, Sheet
+from lmcourse.grading.student import survey
 from lmcourse.material import chapter_named
-from lmcourse.term import formgrader, gradebook, pools
-from lmcourse.term.chapters import items_of, record_chapter
+from lmcourse.term import gradebook, migration
+from lmcourse.term.assignments import Assignment, find_assignment
+from lmcourse.term.batch import Machines, Progress, open_batch, write_down
 from lmcourse.term.folder import ClassFolder, open_class
-from lmcourse.term.inbox import Parcel, identify, parcels_in
+from lmcourse.term.frozen import Frozen, differences, freeze, record_chapter
+from lmcourse.term.inbox import open_download
+from lmcourse.term.owners import author_of, identify
 from lmcourse.term.pages import publish
-from lmcourse.term.paper import Paper, fingerprint
-from lmcourse.term.results import MISSING, Result
+from lmcourse.term.paper import Delivery, Paper, Scheme
+from lmcourse.term.results import MISSING, NEEDS_REVIEW, Result
+from lmcourse.term.routing import Router
 from lmcourse.term.standings import Standing
-
-Progress = Callable[[Iterable[Result], int], Iterable[Result]]
 
 
 @dataclass(frozen=True)
 class Options:
-    chapters: Sequence[str] = ()  # By default, all that were handed in.
-    sandbox: bool = True
-    scheduler: str | None = None
+    assignments: Sequence[str] = ()  # By default, all that were handed in.
+    machines: Machines = field(default_factory=Machines)
     afresh: bool = False
 
 
 @dataclass
 class Summary:
-    standings: list[Standing] = field(default_factory=list)
-    answers_run: int = 0
+    standings: list[Standing]
+    answers_run: int
+    remarks: list[str]
 
 
 def grade(submissions: Path, class_folder: Path, course: Path, options: Options, progress: Progress) -> Summary:
     if class_folder.resolve() == submissions.resolve():
         raise CourseError("--class must be another folder than the submissions")
-    secrets = (course, course / "solutions", class_folder, submissions)
-    sandbox = Bubblewrap(tuple(path.resolve() for path in secrets)) if options.sandbox else Unconfined()
-    known = {path.parent.name for path in lesson_paths(course)}
-    asked = {chapter_named(name, known) for name in options.chapters}
-    parcels = parcels_in(submissions, known, class_folder.resolve())
-    if options.scheduler is None:
-        require_working(sandbox)
-    sheets = [outline_lesson(read_lesson(path)) for path in lesson_paths(course)]
-    hand_ins = {id(parcel): survey(parcel.files, sheets) for parcel in parcels}
-    chosen = _chapters(asked, known, list(hand_ins.values()), from_lms=any(parcel.system for parcel in parcels))
-    with open_class(class_folder) as folder, pools.open_pool(options.scheduler) as (pool, depth):
+    with open_batch(options.machines, course, class_folder, submissions) as batch, open_class(class_folder) as folder:
+        sheets = _known_sheets(folder, course)
+        chapters = {sheet.chapter for sheet in sheets}
+        download = open_download(submissions, {*chapters, *folder.assignments}, class_folder.resolve(), folder.people)
+        hand_ins = [survey(parcel.files, sheets) for parcel in download.parcels]
+        router, remarks, touched = Router(folder.assignments, chapters), download.remarks, set()
+        names = sorted({_named(name, folder, chapters) for name in options.assignments})
+        names = names or router.choose(hand_ins, download.from_lms)
+        if download.from_lms and len(names) > 1:
+            raise CourseError(f"an LMS's download is one assignment: name only {' or '.join(names)}")
+        frozen = {name: _frozen(folder, name, course, remarks) for name in names}
+        owners = identify(download.parcels, folder.people, folder.assignments[names[0]])
         with gradebook.open_gradebook(folder.gradebook) as book:
-            students = identify(parcels, folder.people, chosen[0])
-            work = {name: (parcel, hand_ins[id(parcel)]) for name, parcel in students.items()}
-            run = _Run(folder, sandbox, known, options.afresh)
-            for chapter in chosen:
-                recordings = record_chapter(course, chapter, folder.chapter(chapter).released)
-                run.prepare(recordings)
-                gradebook.add_chapter(book, recordings)
-                notebooks = formgrader.Notebooks(folder, recordings)
-                for result in progress(run.results(recordings, work, pool, depth), len(work)):
-                    # The result goes last. If the run is killed before that, the next one does all three again.
-                    earlier = folder.result(result.student, chapter)
-                    result = _merged(result, earlier)
-                    gradebook.store(book, folder.people.students[result.student], result, earlier)
-                    notebooks.write(result)
-                    folder.keep(result)
-        standings = publish(folder)
-    shown = [each for each in standings if each.result.chapter in chosen]
-    return Summary([each for each in shown if each.student.id in work or each.status == MISSING], run.answers_run)
+            for name in names:
+                assignment, deliveries = folder.assignments[name], dict[str, Delivery | None]()
+                for owner, parcel, hand_in in zip(owners, download.parcels, hand_ins, strict=True):
+                    delivery = router.delivery(name, [each.sheet for each in frozen[name]], parcel, hand_in)
+                    has_work = bool(delivery and delivery.notebooks)
+                    deliveries[author_of(owner, parcel, has_work, folder.people, assignment, remarks)] = delivery
+                assignment.graded = True
+                folder.save()
+                scheme = batch.scheme(assignment, frozen[name])
+                due = list(_due(folder, scheme, deliveries, gradebook.marks_in(book), options.afresh))
+                papers = (Paper(folder, scheme, *each) for each in due)
+                write_down(folder, book, scheme, progress(batch.marked(papers), len(due)))
+                touched |= {(earlier.author, name) for earlier, *_ in due}
+        standings = [each for each in publish(folder) if each.assignment.name in names]
+    shown = [
+        x for x in standings if (x.result.author, x.assignment.name) in touched or x.status in (MISSING, NEEDS_REVIEW)
+    ]
+    return Summary(shown, batch.answers_run, remarks)
 
 
-@dataclass
-class _Run:
-    folder: ClassFolder
-    sandbox: Unconfined
-    known: set[str]
-    afresh: bool
-    answers_run: int = 0
-
-    def prepare(self, recordings: Sequence[Recording]) -> None:
-        chapter = self.folder.chapter(recordings[0].sheet.chapter)
-        chapter.items = items_of(recordings)
-        cases = [
-            (x.id, x.points, x.visible, each.hidden.get(x.id)) for each in recordings for x in each.sheet.exercises
-        ]
-        chapter.version = fingerprint(cases)
-        self.folder.save()
-
-    def results(
-        self, recordings: Sequence[Recording], work: dict[str, tuple[Parcel, HandIn]], pool: Executor, depth: int
-    ) -> Iterator[Result]:
-        name = recordings[0].sheet.chapter
-        chapter = self.folder.chapter(name)
-        most = sum(item.points for item in chapter.items if not item.written)
-        queue: deque[tuple[Paper, list[Future[list[Verdict]]]]] = deque()
-        for place, (student, (parcel, hand_in)) in enumerate(sorted(work.items()), start=1):
-            blank = Result(student, name, MISSING, None, most, version=chapter.version)
-            paper = Paper(
-                blank, parcel, hand_in, recordings, None if self.afresh else self.folder.result(student, name)
-            )
-            self.answers_run += sum(bool(each.answer.program) for some in paper.waiting for each in some)
-            jobs = [
-                pool.submit(pools.job, questions, self.sandbox, pools.code_version()) for questions in paper.waiting
-            ]
-            queue.append((paper, jobs))
-            while len(queue) > (depth if place < len(work) else 0):
-                paper, jobs = queue.popleft()
-                yield paper.result([_verdicts(job) for job in jobs], self.known - {name})
+def _known_sheets(folder: ClassFolder, course: Path) -> list[Sheet]:
+    """Enough of each notebook to know it by: the class's own, and then the rest of the course's."""
+    items = [(each.chapter, item) for each in folder.assignments.values() for item in each.items]
+    sheets = [Sheet(chapter, x.notebook, x.notebook_title, [], [Record(x.id, "", "", 0)]) for chapter, x in items]
+    set_already, paths = {item.id for _, item in items}, sorted(course.glob("solutions/*/*.md"))
+    if not paths and not items:
+        raise CourseError(f"{course.resolve()} has no lessons in solutions/: give a clone of the course with --course")
+    for path in paths:
+        with suppress(*[CourseError] * bool(items)):  # A lesson that is half edited does not stop a term.
+            sheet = outline_lesson(read_lesson(path))
+            sheets += [sheet] * set_already.isdisjoint(record.id for record in sheet.exercises)
+    return sheets
 
 
-def _verdicts(job: Future[list[Verdict]]) -> list[Verdict]:
+def _named(name: str, folder: ClassFolder, chapters: Collection[str]) -> str:
+    if assignment := find_assignment(name, folder.assignments):
+        return assignment.name
     try:
-        return job.result()
+        return chapter_named(name, chapters)
     except CourseError:
-        raise
-    except Exception as error:  # Dask has its own errors for a lost worker and a lost scheduler.
-        raise CourseError(f"grading stopped ({error!r}). What is done is kept: run the command again") from error
+        return folder.require(name).name if folder.assignments else chapter_named(name, chapters)
 
 
-def _merged(result: Result, earlier: Result | None) -> Result:
-    """Files that are now missing or unreadable never wipe out marks."""
-    if result.outcomes or earlier is None:
-        return result
-    if result.status == MISSING:
-        return earlier
-    if not earlier.outcomes:
-        return result
-    notes = [*earlier.notes, "nothing new could be graded, so the earlier marks stand", *result.notes]
-    return replace(earlier, notes=list(dict.fromkeys(notes)))
+def _frozen(folder: ClassFolder, name: str, course: Path, remarks: list[str]) -> list[Frozen]:
+    """What has no frozen copy yet is frozen now."""
+    assignment = folder.assignments.get(name) or Assignment(name, name)
+    if not assignment.frozen:
+        recordings = record_chapter(course, assignment.chapter, assignment.notebooks)
+        made = migration.cases_for(assignment, recordings) if assignment.inherited else freeze(recordings, name, ())
+        folder.freeze(assignment, made)
+        changed = []
+    else:
+        try:
+            today = freeze(record_chapter(course, assignment.chapter, assignment.notebooks), name, assignment.skipped)
+            changed = differences(folder.frozen(assignment), today)
+        except CourseError as error:
+            remarks.append(
+                f"{name} was marked by its frozen copy, which could not be compared with the course: {error}"
+            )
+            changed = []
+    if changed or assignment.unsure:
+        where = f" in {', '.join(changed)}" if changed else ""
+        advice = f"`lmcourse class amend {name}` shows whose marks the course's version would change"
+        remarks.append(f"The course and {name} now differ{where}. No mark has moved: {advice}.")
+    return folder.frozen(assignment)
 
 
-def _chapters(asked: set[str], known: set[str], hand_ins: Sequence[HandIn], from_lms: bool) -> list[str]:
-    """An LMS's download is one assignment, whatever a few students uploaded by mistake."""
-    counts = Counter(chapter for each in hand_ins for chapter in each.chapters)
-    found = asked or {name for name, count in counts.items() if not from_lms or count == max(counts.values())}
-    if not found and len(known) > 1:
-        raise CourseError("nobody handed in a readable notebook of this course: name the chapter with --chapter")
-    if from_lms and len(found) > 1:
-        raise CourseError(f"an LMS's download is one chapter: name {' or '.join(sorted(found))} with --chapter")
-    return sorted(found or known)
+def _due(
+    folder: ClassFolder, scheme: Scheme, deliveries: Mapping[str, Delivery | None], marks: gradebook.Marks, afresh: bool
+) -> Iterator[tuple[Result, Delivery | None, list[str]]]:
+    """The papers in this download, and any that is not finished, each with the answers to run even if unchanged."""
+    assignment = scheme.assignment
+    blank = Result("", assignment.name, assignment.version)
+    results = {author: replace(blank, author=author) for author in deliveries} | folder.results(assignment.name)
+    for author, result in sorted(results.items()):
+        theirs = marks.get((author, assignment.name), {})
+        again = [
+            x.id
+            for x in result.outcomes
+            if (afresh and not assignment.inherited) or (x.doubt and (x.id not in theirs or theirs[x.id].given is None))
+        ]
+        unfinished = result.version != assignment.version or any(x.id not in theirs for x in result.outcomes)
+        if author in deliveries or again or unfinished:
+            yield result, deliveries.get(author), again

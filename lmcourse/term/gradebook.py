@@ -1,21 +1,29 @@
 """Marks in nbgrader's gradebook, under the same names that stock nbgrader would give them."""
 
 import json
+import uuid
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from nbgrader.api import Assignment, BaseCell, Comment, Grade, Gradebook, SubmittedAssignment, SubmittedNotebook
-from sqlalchemy import text
+from nbgrader import api
+from nbgrader.api import BaseCell, Comment, Grade, Gradebook, InvalidEntry, SubmittedAssignment, SubmittedNotebook
+from sqlalchemy import URL, text
 from sqlalchemy.exc import DatabaseError
 
-from lmcourse.authoring.notebooks import build_notebook, check_id
-from lmcourse.authoring.recording import Recording
+from lmcourse.authoring.notebooks import check_id
 from lmcourse.environment import put_programs_on_path
 from lmcourse.errors import CourseError
+from lmcourse.term.assignments import Assignment
+from lmcourse.term.frozen import Frozen
+from lmcourse.term.marks import History, Mark, carried
 from lmcourse.term.people import Student, safe_name
 from lmcourse.term.results import Result
+
+Marks = dict[tuple[str, str], dict[str, Mark]]  # By author and assignment, and then by exercise.
 
 # nbgrader looks rows up by these and has no index on them, so storing a class would take time in its size squared.
 _INDEXES = [
@@ -24,82 +32,110 @@ _INDEXES = [
     ("submitted_notebook", "assignment_id"),
     ("submitted_assignment", "student_id"),
 ]
+# In the same file as the marks, so that a kill cannot come between a mark and what it was given for.
+_HISTORY = "CREATE TABLE IF NOT EXISTS lmcourse_history (author, assignment, json, PRIMARY KEY (author, assignment))"
 
 
-class Marked(NamedTuple):
-    """One exercise of one student, with what the teacher has done to it."""
-
-    score: float
-    by_teacher: bool
-    to_mark: bool
-    comment: str
-
-
-def open_gradebook(path: Path) -> Gradebook:
+@contextmanager
+def open_gradebook(path: Path) -> Iterator[Gradebook]:
     put_programs_on_path()
+    opened = False
     try:
         if not path.exists():  # Made aside, so that a kill cannot leave half of one.
             (draft := path.with_name(f".{path.name}.part")).unlink(missing_ok=True)
-            Gradebook(f"sqlite:///{draft.resolve()}").close()
+            _connect(draft).close()
             draft.replace(path)
-        gradebook = Gradebook(f"sqlite:///{path.resolve()}")
-        for table, column in _INDEXES:
-            gradebook.db.execute(text(f"CREATE INDEX IF NOT EXISTS {table}_by_{column} ON {table} ({column})"))
-        gradebook.db.commit()
-    except DatabaseError as error:
-        raise CourseError(f"{path} cannot be opened as a gradebook ({error.orig})") from error
-    return gradebook
+        with _connect(path) as gradebook:
+            for table, column in _INDEXES:
+                gradebook.db.execute(text(f"CREATE INDEX IF NOT EXISTS {table}_by_{column} ON {table} ({column})"))
+            gradebook.db.execute(text(_HISTORY))
+            gradebook.db.commit()
+            opened = True
+            yield gradebook
+    except (DatabaseError, InvalidEntry) as error:
+        cause = getattr(error.__context__ if isinstance(error, InvalidEntry) else error, "orig", error)
+        raise CourseError(f"{path} cannot be {'written' if opened else 'opened as a gradebook'} ({cause})") from error
 
 
-def add_chapter(gradebook: Gradebook, recordings: Sequence[Recording]) -> None:
-    """Make the gradebook's assignment match the chapter, keeping all marks already given."""
-    chapter = recordings[0].sheet.chapter
-    gradebook.update_or_create_assignment(chapter)
-    for recording in recordings:
-        notebook = build_notebook(recording, instructor=False)
-        place = (recording.sheet.name, chapter)
-        gradebook.update_or_create_notebook(*place, kernelspec=json.dumps(notebook.metadata.kernelspec))
-        for cell in notebook.cells:
-            if not (role := cell.metadata.get("nbgrader")):
+def _connect(path: Path) -> Gradebook:
+    address: Any = URL.create("sqlite", database=str(path.resolve()))  # In a string, % and ? would mean something.
+    return Gradebook(address)
+
+
+def add_assignment(gradebook: Gradebook, name: str, frozen: Sequence[Frozen]) -> None:
+    """Make the gradebook's assignment match ours, keeping all marks already given."""
+    gradebook.update_or_create_assignment(name)
+    for each in frozen:
+        place = (each.sheet.name, name)
+        notebook = gradebook.update_or_create_notebook(
+            *place, kernelspec=json.dumps(each.notebook["metadata"]["kernelspec"])
+        )
+        points = {key: x.points for x in each.sheet.exercises for key in (x.id, check_id(x.id))}
+        for cell in each.notebook["cells"]:
+            if not (role := cell["metadata"].get("nbgrader")):
                 continue
-            name, kind = role.grade_id, cell.cell_type
-            if role.grade:
-                gradebook.update_or_create_grade_cell(name, *place, max_score=role.points, cell_type=kind)
-            if role.solution:
-                gradebook.update_or_create_solution_cell(name, *place)
+            cell_id, kind = role["grade_id"], cell["cell_type"]
+            if role["grade"]:
+                gradebook.update_or_create_grade_cell(cell_id, *place, max_score=points[cell_id], cell_type=kind)
+            if role["solution"]:
+                gradebook.update_or_create_solution_cell(cell_id, *place)
             gradebook.update_or_create_source_cell(
-                name, *place, cell_type=kind, locked=role.locked, source=cell.source, checksum=role.checksum
+                cell_id, *place, cell_type=kind, locked=role["locked"], source=cell["source"], checksum=role["checksum"]
             )
-
-
-def store(gradebook: Gradebook, student: Student, result: Result, earlier: Result | None) -> None:
-    """Record the automatic marks. A mark or comment that the teacher gave is left as it is.
-
-    A written answer that has changed since it was marked keeps its mark, and is to be read again.
-    """
-    gradebook.update_or_create_student(student.id, last_name=safe_name(student.name or student.id))
-    if not result.outcomes:
-        return
-    with gradebook.db.no_autoflush:  # nbgrader builds the submission before adding it, and SQLAlchemy would warn.
-        submission = gradebook.update_or_create_submission(result.chapter, student.id, timestamp=result.handed_in)
-    _add_new_cells(gradebook, submission)
-    passed = {check_id(each.id) for each in result.outcomes if each.passed}
-    written = {each.id: each.answer for each in result.outcomes if not each.verdict}
-    before = {each.id: each.answer for each in (earlier or result).outcomes}
-    cells = {
-        cell.id: (cell.name, cell.max_score) for each in submission.assignment.notebooks for cell in each.grade_cells
-    }
-    for grade in (grade for notebook in submission.notebooks for grade in notebook.grades):
-        name, points = cells[grade.cell_id]
-        to_read, marked = bool(written.get(name)), grade.manual_score is not None
-        changed = marked and (written.get(name, "") != before.get(name, "") or grade.needs_manual_grade)
-        grade.auto_score = None if to_read else points * (name in passed)
-        grade.needs_manual_grade = (to_read and not marked) or (changed and name in written)
+        for dropped in (cell for cell in notebook.grade_cells if cell.name not in points):
+            dropped.max_score = 0
     gradebook.db.commit()
 
 
+def store(gradebook: Gradebook, author: Student, assignment: Assignment, result: Result) -> None:
+    """Record the automatic marks, and see that each of the teacher's stays with the answer that it was given for."""
+    gradebook.update_or_create_student(author.id, last_name=safe_name(author.name or author.id))
+    if not result.outcomes:
+        return
+    with gradebook.db.no_autoflush:  # nbgrader builds the submission before adding it, and SQLAlchemy would warn.
+        submission = gradebook.update_or_create_submission(assignment.name, author.id)
+    _add_new_cells(gradebook, submission)
+    outcomes, points = {each.id: each for each in result.outcomes}, {x.id: x.points for x in assignment.items}
+    names = {
+        cell.id: cell.name.removesuffix(check_id(""))
+        for notebook in submission.assignment.notebooks
+        for cell in (*notebook.grade_cells, *notebook.solution_cells)
+    }
+    comments = {names[each.cell_id]: each for notebook in submission.notebooks for each in notebook.comments}
+    query = text("SELECT json FROM lmcourse_history WHERE author = :author AND assignment = :assignment")
+    histories = _histories(gradebook.db.scalar(query, {"author": author.id, "assignment": assignment.name}))
+    for grade in (grade for notebook in submission.notebooks for grade in notebook.grades):
+        if (name := names[grade.cell_id]) not in outcomes:
+            grade.auto_score, grade.needs_manual_grade = 0, False
+            continue
+        comment = comments[name]
+        columns = (grade.auto_score, grade.manual_score, grade.extra_credit, comment.manual_comment or "")
+        old = Mark(*columns, grade.needs_manual_grade, histories.get(name, History()))
+        new = carried(old, outcomes[name], points[name], assignment.credit)
+        grade.auto_score, grade.manual_score, grade.extra_credit = new.automatic, new.given, new.extra
+        grade.needs_manual_grade, comment.manual_comment, histories[name] = (
+            new.flagged,
+            new.comment or None,
+            new.history,
+        )
+        if old.history.answer not in ("", new.history.answer):  # A page that still shows the old one cannot mark this.
+            grade.id, comment.id = uuid.uuid4().hex, uuid.uuid4().hex
+    keep_histories(gradebook, author.id, assignment.name, histories)
+    gradebook.db.commit()
+
+
+def keep_histories(gradebook: Gradebook, author: str, assignment: str, histories: Mapping[str, History]) -> None:
+    stored = json.dumps({name: asdict(history) for name, history in histories.items()})
+    row = {"author": author, "assignment": assignment, "json": stored}
+    gradebook.db.execute(text("REPLACE INTO lmcourse_history VALUES (:author, :assignment, :json)"), row)
+
+
+def _histories(stored: str | None) -> dict[str, History]:
+    return {name: History(**each) for name, each in json.loads(stored or "{}").items()}
+
+
 def _add_new_cells(gradebook: Gradebook, submission: SubmittedAssignment) -> None:
-    """nbgrader fixes a submission's cells when it is first stored; the chapter may have grown since."""
+    """nbgrader fixes a submission's cells when it is first stored; the assignment may have grown since."""
     stored = {notebook.name: notebook for notebook in submission.notebooks}
     for notebook in submission.assignment.notebooks:
         theirs = stored.get(notebook.name) or SubmittedNotebook(notebook=notebook, assignment=submission)
@@ -110,21 +146,23 @@ def _add_new_cells(gradebook: Gradebook, submission: SubmittedAssignment) -> Non
     gradebook.db.commit()
 
 
-def marks_in(gradebook: Gradebook) -> dict[tuple[str, str], dict[str, Marked]]:
-    """For each student and chapter, every exercise's mark by its id."""
+def marks_in(gradebook: Gradebook) -> Marks:
+    """Of each exercise that has had an outcome."""
 
     def rows(kind: type[Grade] | type[Comment], *columns: object) -> list[tuple[Any, ...]]:
-        query = gradebook.db.query(SubmittedAssignment.student_id, Assignment.name, BaseCell.name, *columns)
+        query = gradebook.db.query(SubmittedAssignment.student_id, api.Assignment.name, BaseCell.name, *columns)
         query = query.select_from(kind).join(BaseCell, BaseCell.id == kind.cell_id)
         query = query.join(SubmittedNotebook, SubmittedNotebook.id == kind.notebook_id)
         query = query.join(SubmittedAssignment, SubmittedAssignment.id == SubmittedNotebook.assignment_id)
-        return list(query.join(Assignment, Assignment.id == SubmittedAssignment.assignment_id))
+        return list(query.join(api.Assignment, api.Assignment.id == SubmittedAssignment.assignment_id))
 
     comments = {tuple(key): comment for *key, comment in rows(Comment, Comment.manual_comment) if comment}
-    marks: dict[tuple[str, str], dict[str, Marked]] = defaultdict(dict)
-    for student, chapter, cell, *mark in rows(Grade, Grade.score, Grade.manual_score, Grade.needs_manual_grade):
-        score, manual, to_mark = mark
-        exercise = cell.removesuffix(check_id(""))
-        comment = comments.get((student, chapter, exercise), "")
-        marks[student, chapter][exercise] = Marked(score, manual is not None, to_mark, comment)
+    kept = gradebook.db.execute(text("SELECT author, assignment, json FROM lmcourse_history"))
+    histories = {(author, name): _histories(stored) for author, name, stored in kept}
+    marks: Marks = defaultdict(dict)
+    columns = (Grade.auto_score, Grade.manual_score, Grade.extra_credit, Grade.needs_manual_grade)
+    for author, name, cell, automatic, given, extra, flagged in rows(Grade, *columns):
+        if history := histories.get((author, name), {}).get(exercise := cell.removesuffix(check_id(""))):
+            comment = comments.get((author, name, exercise), "")
+            marks[author, name][exercise] = Mark(automatic, given, extra, comment, flagged, history)
     return marks

@@ -15,46 +15,48 @@ from lmcourse.exercises.verdict import FAILED
 from lmcourse.figures.charts import Axis, bars
 from lmcourse.files import write_file
 from lmcourse.markup import with_code
-from lmcourse.term.chapters import Item
+from lmcourse.term.assignments import Item
 from lmcourse.term.folder import ClassFolder
-from lmcourse.term.results import GRADED, NEEDS_MARKING
-from lmcourse.term.standings import Standing, standings_in
+from lmcourse.term.results import EXCUSED, GRADED, NEEDS_MARKING, NEEDS_REVIEW
+from lmcourse.term.standings import Standing, number, standings_in
 from lmcourse.term.tables import as_csv
 
-_COLUMNS = "student chapter status auto_score auto_max notes name score max_score days_late final_score"
+_COLUMNS = "student chapter status auto_score auto_max notes name score max_score days_late final_score assignment"
 
 
 def publish(folder: ClassFolder) -> list[Standing]:
     """Write them all afresh, from the results and the gradebook."""
     standings = standings_in(folder)
     for each in standings:
-        name, outcomes = each.result.chapter, {outcome.id: outcome for outcome in each.result.outcomes}
-        links = {item.id: _link(folder.book, name, item) for item in each.chapter.items}
-        page = _render("feedback.html", standing=each, result=each.result, outcomes=outcomes, links=links)
-        write_file(folder.path / "feedback" / each.student.id / f"{name}.html", page)
+        assignment, outcomes = each.assignment, {outcome.id: outcome for outcome in each.result.outcomes}
+        links = {item.id: _link(folder.book, assignment.chapter, item) for item in assignment.items}
+        page = _render("feedback.html", standing=each, assignment=assignment, outcomes=outcomes, links=links)
+        write_file(folder.path / "feedback" / each.student.id / f"{assignment.name}.html", page)
+    listed = {(each.student.id, each.assignment.name) for each in standings}
+    for name, assignment in folder.assignments.items():  # A stranger may have turned out to be a group.
+        for author in (each for each in assignment.authors.values() if (each, name) not in listed):
+            (folder.path / "feedback" / author / f"{name}.html").unlink(missing_ok=True)
     write_file(folder.path / "grades.csv", as_csv([_COLUMNS.split(), *map(_row, standings)]))
-    names = sorted({each.result.chapter for each in standings})
-    chapters = {name: _overview([each for each in standings if each.result.chapter == name]) for name in names}
-    write_file(folder.path / "report.html", _render("report.html", chapters=chapters))
+    names = sorted({each.assignment.name for each in standings})
+    overviews = {name: _overview([each for each in standings if each.assignment.name == name]) for name in names}
+    to_review = [each for each in standings if each.status == NEEDS_REVIEW]
+    write_file(folder.path / "report.html", _render("report.html", overviews=overviews, to_review=to_review))
     return standings
 
 
-def number(value: float | None) -> str:
-    return "" if value is None else f"{round(value, 2):g}"
-
-
 def _row(each: Standing) -> list[object]:
-    result, notes = each.result, "; ".join([*each.warnings, *each.result.notes])
-    scores = map(number, (each.score, each.chapter.points, each.days_late, each.final_score))
+    assignment, notes = each.assignment, "; ".join([*each.warnings, *each.notes])
+    scores = map(number, (each.score, assignment.points, each.days_late, each.final_score))
     return [
         each.student.id,
-        result.chapter,
+        assignment.chapter,
         each.status,
-        result.auto_score,
-        result.auto_max,
+        number(each.automatic_score),
+        assignment.automatic_points,
         notes,
         each.student.name,
         *scores,
+        assignment.name,
     ]
 
 
@@ -66,8 +68,8 @@ def _link(book: str, chapter: str, item: Item) -> str:
 
 
 def _overview(standings: Sequence[Standing]) -> dict[str, Any]:
-    chapter, scores = standings[0].chapter, [each.score for each in standings if each.score is not None]
-    items = {item.id: item for item in chapter.items}
+    assignment, scores = standings[0].assignment, [each.score for each in standings if each.score is not None]
+    items = {item.id: item for item in assignment.items}
     outcomes = [x for each in standings for x in each.result.outcomes if x.verdict and x.id in items]
     tried, passed = Counter(x.id for x in outcomes), Counter(x.id for x in outcomes if x.passed)
     wrong = Counter(x.id for x in outcomes if x.verdict and x.verdict.status == FAILED)
@@ -76,15 +78,23 @@ def _overview(standings: Sequence[Standing]) -> dict[str, Any]:
     )
     mistakes = Counter((x.id, x.verdict.summary) for x in outcomes if x.verdict and x.named_mistake)
     return {
-        "points": chapter.points,
+        "points": assignment.points,
         "statuses": Counter(each.status for each in standings).most_common(),
         "median": median(scores) if scores else None,
-        "chart": _histogram(scores, chapter.points),
+        "chart": _histogram(scores, assignment.points),
         "hardest": [(items[name], passed[name], wrong[name], tried[name]) for name in hardest[:5]],
         "mistakes": [(items[name], message, count) for (name, message), count in mistakes.most_common(5)],
-        "to_mark": sum(each.status == NEEDS_MARKING for each in standings),
-        "attention": [each for each in standings if each.status not in (GRADED, NEEDS_MARKING) or each.warnings],
+        "to_mark": sum(bool(each.to_mark) and each.status != EXCUSED for each in standings),
+        "attention": [(each, said) for each in standings if (said := _attention(each))],
     }
+
+
+def _attention(each: Standing) -> list[str]:
+    """Doubts have a list of their own."""
+    warnings = [warning for warning in each.warnings if warning not in each.doubts]
+    if each.status in (GRADED, NEEDS_MARKING, NEEDS_REVIEW):
+        return warnings + each.result.unread
+    return [] if each.status == EXCUSED or each.student.dropped else [each.status, *warnings, *each.notes]
 
 
 def _histogram(scores: Sequence[float], most: int) -> Markup:

@@ -1,89 +1,184 @@
-"""One student's work on one chapter, on its way from their files to a result."""
+"""One author's work on one assignment, on its way from their attempts to a result."""
 
-import hashlib
-from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import PurePosixPath
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from lmcourse.authoring.recording import Recording
+from lmcourse.errors import CourseError
 from lmcourse.exercises.verdict import FAILED, Verdict
-from lmcourse.grading.marking import Question, marks_for, questions_in
-from lmcourse.grading.student import HandIn, written_answers
-from lmcourse.grading.submission import Cell
-from lmcourse.term.inbox import Parcel
-from lmcourse.term.pools import code_version
-from lmcourse.term.results import GRADED, MISSING, PARTLY_UNREADABLE, UNREADABLE, Outcome, Result
+from lmcourse.grading.extract import Answer
+from lmcourse.grading.marking import Work, questions_in
+from lmcourse.grading.student import written_answers
+from lmcourse.grading.submission import Notebook
+from lmcourse.grading.trials import Question
+from lmcourse.term.answers import LONGEST_ANSWER, identity_of, shown, was_stored_as
+from lmcourse.term.assignments import Assignment
+from lmcourse.term.attempts import admitted, as_early_as
+from lmcourse.term.doubts import doubt_about
+from lmcourse.term.folder import ClassFolder
+from lmcourse.term.frozen import Frozen, fingerprint
+from lmcourse.term.results import Attempt, Outcome, Result
 
-_LONGEST_ANSWER = 20_000  # In characters, as kept and shown.
+
+@dataclass(frozen=True)
+class Scheme:
+    """What marks every paper of one assignment."""
+
+    assignment: Assignment
+    frozen: Sequence[Frozen]
+    unsound: Collection[str] = ()  # Exercises whose own solutions no longer pass.
 
 
-def fingerprint(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:24]
+@dataclass
+class Delivery:
+    """What one download holds for one paper."""
+
+    notebooks: dict[str, tuple[Attempt, Notebook]] = field(default_factory=dict)
+    unread: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    sent_as: str = ""
 
 
 class Paper:
-    """`waiting` has, for each notebook, the questions that the `earlier` result does not already settle."""
+    """`works` are the notebooks that have something to run. `again` names answers to run even if they are unchanged."""
 
     def __init__(
-        self, blank: Result, parcel: Parcel, hand_in: HandIn, recordings: Sequence[Recording], earlier: Result | None
+        self, folder: ClassFolder, scheme: Scheme, earlier: Result, delivery: Delivery | None, again: Collection[str]
     ) -> None:
-        self._blank, self._parcel, self._hand_in = blank, parcel, hand_in
-        self._known = {each.fingerprint: each.verdict for each in (earlier.outcomes if earlier else ()) if each.verdict}
-        self._notes: list[str] = []
-        self._notebooks: list[tuple[Recording, list[Cell], dict[str, Question]]] = []
-        self._complete = True
-        for recording in recordings:
-            copy, notes = hand_in.best_copy(recording.sheet)
-            self._notes += notes
-            self._complete &= copy is not None
-            if copy:
-                questions = questions_in(copy.cells, recording.sheet, recording.hidden)
-                self._notebooks.append((recording, copy.cells, {_key(question): question for question in questions}))
-        waiting = [[each for key, each in keyed.items() if key not in self._known] for *_, keyed in self._notebooks]
-        self.waiting = [questions for questions in waiting if questions]
+        self._zone, self._earlier, self._result = (
+            folder.zone,
+            earlier,
+            replace(earlier, version=scheme.assignment.version),
+        )
+        self.arrived: list[tuple[Attempt, Notebook]] = []  # To be kept.
+        if delivery:
+            sent_as = delivery.sent_as or earlier.sent_as
+            self._result = replace(self._result, unread=[*delivery.unread], notes=[*delivery.notes], sent_as=sent_as)
+        if earlier.version != scheme.assignment.version:
+            again = [item.id for item in scheme.assignment.items]
+        self._parts: dict[str, _Part] = {}
+        for frozen in scheme.frozen:
+            name = frozen.sheet.name
+            read = self._admit(frozen, *delivery.notebooks[name]) if delivery and name in delivery.notebooks else None
+            attempt, before = self._result.counting.get(name), earlier.counting.get(name)
+            if attempt and not read and any(record.id in again for record in frozen.sheet.exercises):
+                notebook = folder.notebook(earlier, attempt)
+                read = notebook, questions_in(notebook.cells, frozen.sheet, frozen.hidden)
+            if attempt and read:
+                old = {outcome.id: outcome for outcome in earlier.outcomes}
+                self._parts[name] = _Part(scheme, frozen, *read, attempt, before, old, again)
+        self._scheme = scheme
+        self.works = [part.work for part in self._parts.values() if part.work.waiting]
 
-    def result(self, verdicts: Sequence[Sequence[Verdict]], other_chapters: set[str]) -> Result:
-        """`verdicts` are those on `waiting`."""
-        blank, hand_in = self._blank, self._hand_in
-        broken = [why for name, why in hand_in.broken.items() if other_chapters.isdisjoint(PurePosixPath(name).parts)]
-        if not self._notebooks:
-            return self._nothing_to_grade(broken, other_chapters)
-        for questions, some in zip(self.waiting, verdicts, strict=True):
-            self._known |= zip(map(_key, questions), some, strict=True)
-        outcomes, notes, score = [], [*broken, *self._notes], 0
-        for recording, cells, keyed in self._notebooks:
-            marks = marks_for(list(keyed.values()), [self._known[key] for key in keyed])
-            failed = {mark.record.id: mark.record.title for mark in marks if not mark.points}
-            outcomes += [_outcome(key, question, self._known[key], cells, failed) for key, question in keyed.items()]
-            written = written_answers(cells, recording.sheet).items()
-            outcomes += [Outcome(name, text[:_LONGEST_ANSWER]) for name, text in written]
-            notes += [f"{mark.record.id}: {note}" for mark in marks for note in mark.notes]
-            score += sum(mark.points for mark in marks)
-        status = PARTLY_UNREADABLE if broken and not self._complete else GRADED
-        paths = [each.file.path for (name, _), some in hand_in.copies.items() if name == blank.chapter for each in some]
-        times = [time for folder, time in self._parcel.times.items() if any(folder in path.parents for path in paths)]
-        done = replace(blank, status=status, auto_score=score, notes=notes, outcomes=outcomes)
-        return replace(done, handed_in=max(times, default=None), flagged_late=self._parcel.late)
+    def result(self, verdicts: Iterable[Mapping[str, Verdict]]) -> Result:
+        """`verdicts` are those on `works`."""
+        found = {name: verdict for some in verdicts for name, verdict in some.items()}
+        outcomes, attempts = {outcome.id: outcome for outcome in self._earlier.outcomes}, self._result.attempts
+        for part in self._parts.values():
+            new = list(part.outcomes({**part.work.known, **found}))
+            if part.before and all(x.id in outcomes and x.identity == outcomes[x.id].identity for x in new):
+                early = as_early_as(part.attempt, part.before, self._zone)
+                attempts = [early if each is part.attempt else each for each in attempts]
+            outcomes |= {outcome.id: outcome for outcome in new}
+        counted = [outcomes[item.id] for item in self._scheme.assignment.items if item.id in outcomes]
+        return replace(self._result, attempts=attempts, outcomes=counted)
 
-    def _nothing_to_grade(self, broken: list[str], other_chapters: set[str]) -> Result:
-        hand_in = self._hand_in
-        if self._parcel.system or self._blank.chapter in hand_in.chapters:  # It was meant for this chapter.
-            broken += [f"{name} of {chapter} is not in this assignment" for chapter, name in hand_in.copies]
-        if not hand_in.copies:  # Stray files beside another chapter's notebooks are no sign of an attempt at this one.
-            strays = [name for name in hand_in.others if other_chapters.isdisjoint(PurePosixPath(name).parts)]
-            broken += [f"{name} is not a notebook of this course" for name in strays[:5]]
-        return replace(self._blank, status=UNREADABLE if broken else MISSING, notes=broken)
+    def _admit(self, frozen: Frozen, attempt: Attempt, notebook: Notebook) -> tuple[Notebook, list[Question]] | None:
+        """The notebook and its questions, if it is the one that now counts."""
+        try:
+            questions = questions_in(notebook.cells, frozen.sheet, frozen.hidden)
+        except CourseError as error:
+            self._result.unread.append(str(error))
+            return None
+        self.arrived.append((attempt, notebook))
+        self._result = replace(self._result, attempts=admitted(self._result.attempts, attempt, self._zone))
+        if self._result.counting[attempt.notebook].digest == attempt.digest:
+            return notebook, questions
+        self._result.notes.append(f"this {attempt.notebook} is older than one already graded, which still counts")
+        return None
 
 
-def _key(question: Question) -> str:
-    return fingerprint(question, code_version())
+@dataclass
+class _Part:
+    """One notebook of a paper."""
 
+    scheme: Scheme
+    frozen: Frozen
+    notebook: Notebook
+    questions: list[Question]
+    attempt: Attempt
+    before: Attempt | None  # The attempt that `old` is of.
+    old: Mapping[str, Outcome]
+    again: Collection[str]
 
-def _outcome(key: str, question: Question, verdict: Verdict, cells: Sequence[Cell], failed: dict[str, str]) -> Outcome:
-    record, answer = question.record, question.answer
-    own = [cell.source for cell in cells if cell.kind == "code" and cell.is_for(record.id)]
-    shown = "\n\n".join(answer.program if answer.notes or not own else own)[:_LONGEST_ANSWER]
-    waits_for = next((failed[earlier] for earlier in record.builds_on if earlier in failed), "")
-    named = any(verdict.summary == mistake.message for mistake in record.mistakes)
-    waits_for = waits_for if verdict.status == FAILED else ""
-    return Outcome(record.id, shown, verdict, waits_for, named, key if verdict.repeatable else "")
+    def __post_init__(self) -> None:
+        self._is_repeat = self.before is not None and self.before.digest == self.attempt.digest
+        self._same = {each.record.id for each in self.questions if self._is_same(each)}
+        inherited = self.scheme.assignment.inherited
+        # These keep their outcomes whole, however the course or its code has changed.
+        self._standing = {
+            each.record.id
+            for each in self.questions
+            if each.record.id in self._same and each.record.id not in self.again
+            if self._is_repeat or (inherited and self._same.issuperset(each.answer.needs))
+        }
+        known, questions = {}, []
+        for question in self.questions:
+            name = question.record.id
+            old = self.old.get(name, Outcome(name))
+            if name in self._standing and self._helpers_are_unknown(question):
+                question = replace(question, answer=Answer(question.answer.program, []))  # Read as 0.1 read it.
+            elif old.verdict and (
+                name in self._standing or (name not in self.again and old.fingerprint == self._key(question))
+            ):
+                known[name] = old.verdict
+            questions.append(question)
+        references = self.frozen.references if self.scheme.assignment.credit else {}
+        lendable = {name: references[name] for each in questions for name in each.answer.needs if name in references}
+        self.work = Work(questions, self.notebook.modules, lendable, known)
+
+    def outcomes(self, verdicts: Mapping[str, Verdict]) -> Iterator[Outcome]:
+        failed = {x.record.id: x.record.title for x in self.questions if not verdicts[x.record.id].is_done}
+        for question in self.questions:
+            yield self._outcome(question, verdicts[question.record.id], failed)
+        for name, text in written_answers(self.notebook.cells, self.frozen.sheet).items():
+            old, text = self.old.get(name), text[:LONGEST_ANSWER]
+            is_same = old and (self._is_repeat or old.answer.split() == text.split())
+            yield Outcome(name, text, identity=old.identity if old and is_same else identity_of(text, is_code=False))
+
+    def _outcome(self, question: Question, verdict: Verdict, failed: Mapping[str, str]) -> Outcome:
+        record, text = question.record, shown(question, self.notebook)
+        old = self.old.get(record.id, Outcome(record.id))
+        if record.id in self._standing and old.verdict and old.verdict.status == verdict.status:
+            return old if self._is_repeat else replace(old, answer=text, fingerprint=self._key(question))
+        if self.attempt.rebuilt and old.verdict and "NameError" in verdict.evidence:
+            return old  # It needs a cell that was not kept.
+        waits_for = next((failed[earlier] for earlier in record.builds_on if earlier in failed), "")
+        return Outcome(
+            record.id,
+            old.answer if self._is_repeat and old.answer else text,
+            verdict,
+            waits_for if verdict.status == FAILED else "",
+            any(verdict.summary == mistake.message for mistake in record.mistakes),
+            self._key(question),
+            old.identity if record.id in self._same else identity_of(text, is_code=True),
+            doubt_about(question, verdict, self.notebook, self.scheme.assignment, self.scheme.unsound),
+            [] if self.attempt.rebuilt else question.answer.notes,
+        )
+
+    def _key(self, question: Question) -> str:
+        return fingerprint(question.readings, question.answer.renamed, self.notebook.modules)
+
+    def _is_same(self, question: Question) -> bool:
+        if not (self.before and (old := self.old.get(question.record.id))):
+            return False
+        if self._is_repeat:
+            return True
+        if self.before.rebuilt:
+            return was_stored_as(old.answer, question, self.notebook)
+        return identity_of(old.answer, is_code=True) == identity_of(shown(question, self.notebook), is_code=True)
+
+    def _helpers_are_unknown(self, question: Question) -> bool:
+        """A failing answer's own cell is as 0.1 kept it, but the student may have mended a helper in another."""
+        is_first_sight = self.before is not None and self.before.rebuilt and not self._is_repeat
+        old = self.old[question.record.id]
+        return is_first_sight and not old.passed and any(each not in old.answer for each in question.answer.helpers)

@@ -15,6 +15,9 @@ class Student:
     name: str = ""
     keys: dict[str, str] = field(default_factory=dict)  # Such as {"email": ..., "canvas": ...}, in lower case.
     on_roster: bool = False
+    dropped: bool = False  # They were on it once.
+    groups: list[str] = field(default_factory=list)
+    stands_in: bool = False  # No person: only a name to file a group's work under, or work that is not yet placed.
 
 
 class People:
@@ -30,9 +33,18 @@ class People:
         for kind, value in keys.items():
             if (student := self._by_key.get((kind, value.casefold()))) and student.id not in taken:
                 return student
-        namesakes = [self.students[each] for each in self._by_name.get(_spellings(name)[0], ())]
-        possible = [student for student in namesakes if not student.keys.keys() & keys.keys()]
+        possible = [student for student in self.named(name) if not student.keys.keys() & keys.keys()]
         return possible[0] if len(possible) == 1 and possible[0].id not in taken else None
+
+    def named(self, name: str) -> list[Student]:
+        return [self.students[each] for each in sorted(self._by_name.get(_spellings(name)[0], ()))]
+
+    def members(self, group: str) -> list[Student]:
+        return [x for x in self.students.values() if x.on_roster and group and group in map(group_key, x.groups)]
+
+    @property
+    def has_roster(self) -> bool:
+        return any(student.on_roster for student in self.students.values())
 
     def called(self, label: str, taken: Collection[str] = ()) -> Student | None:
         """The student whom a folder's name, or something that the teacher typed, stands for."""
@@ -46,7 +58,7 @@ class People:
             raise CourseError(f"no one student is called {label!r}: use a name from the first column of grades.csv")
         return student
 
-    def add(self, label: str, name: str, keys: Mapping[str, str]) -> Student:
+    def add(self, label: str, name: str, keys: Mapping[str, str], stands_in: bool = False) -> Student:
         """Two ids never differ in case alone, which some disks cannot tell apart."""
         wanted = free = safe_name(label)
         for number in range(2, len(self.students) + 3):
@@ -54,7 +66,7 @@ class People:
                 free = f"{wanted} ({number})"
             else:
                 break
-        return self.learn(Student(free), name, keys)
+        return self.learn(Student(free, stands_in=stands_in), name, keys)
 
     def learn(self, student: Student, name: str, keys: Mapping[str, str]) -> Student:
         student.name = name or student.name
@@ -65,8 +77,26 @@ class People:
     def _index(self, student: Student) -> None:
         self.students[student.id] = student
         self._by_key |= dict.fromkeys([("label", student.id.casefold()), *student.keys.items()], student)
-        for spelling in filter(None, _spellings(student.name)):
+        for spelling in filter(None, _spellings("" if student.stands_in else student.name)):
             self._by_name[spelling].add(student.id)
+
+
+def lms_key(system: str, assignment: str) -> str:
+    """Moodle numbers its participants afresh for each assignment."""
+    return f"{system} {assignment}"
+
+
+def group_key(name: str) -> str:
+    """What is left of a group's name in any LMS's file names."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def could_be(label: str, name: str, wholly: bool = False) -> bool:
+    """Whether the name on a file may be this person's: it has one of their names in it, or `wholly` is theirs."""
+    ours, words = group_key(_spellings(label)[0]), [group_key(word) for word in _words(name)]
+    if wholly:
+        return all(word in ours for word in words) or all(group_key(word) in words for word in _words(label))
+    return not ours or not name or any(word in ours for word in words if len(word) > 1) or ours in "".join(words)
 
 
 def safe_name(label: str) -> str:
@@ -77,6 +107,9 @@ def safe_name(label: str) -> str:
 
 def _spellings(name: str) -> list[str]:
     """ "Zoë Ng" is also "Ng, Zoe", and Canvas's "ngzoë"."""
-    plain = re.sub("[\u0300-\u036f'’-]", "", unicodedata.normalize("NFKD", name).casefold())
-    words = re.split(r"[\s,._]+", plain)
+    words = _words(name)
     return ["".join(words[start:] + words[:start]) for start in range(len(words))]
+
+
+def _words(name: str) -> list[str]:
+    return re.split(r"[\s,._]+", re.sub("[\u0300-\u036f'’-]", "", unicodedata.normalize("NFKD", name).casefold()))

@@ -1,7 +1,7 @@
 """Where notebooks are graded: on this machine's cores, or on a Dask cluster. Only verdicts come back."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
@@ -11,7 +11,7 @@ from lmcourse.environment import usable_cores
 from lmcourse.errors import CourseError
 from lmcourse.exercises.verdict import Verdict
 from lmcourse.extras import require_extra
-from lmcourse.grading.marking import Question, verdicts_on
+from lmcourse.grading.marking import Work, verdicts_on
 from lmcourse.grading.sandbox import Unconfined
 
 
@@ -38,11 +38,11 @@ def open_pool(scheduler: str | None) -> Iterator[tuple[Executor, int]]:
         yield client.get_executor(pure=False), 8 * max(sum(client.nthreads().values()), 1)
 
 
-def job(questions: Sequence[Question], sandbox: Unconfined, code: str) -> list[Verdict]:
+def job(work: Work, sandbox: Unconfined, code: str) -> dict[str, Verdict]:
     """What a worker is asked to do. It needs no files, and it writes none."""
     if code != code_version():
         raise CourseError("a Dask worker has another version of the course: install this one on every worker")
-    return verdicts_on(questions, sandbox)
+    return verdicts_on(work, sandbox)
 
 
 @cache

@@ -1,15 +1,30 @@
-"""How one student did in one chapter, as it is kept in the class folder."""
+"""How one author did in one assignment, as it is kept in the class folder."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from lmcourse.exercises.verdict import PASSED, Verdict
+from lmcourse.exercises.verdict import NOT_ATTEMPTED, PASSED, Verdict
 
 GRADED = "graded"
 NEEDS_MARKING = "needs marking"
+NEEDS_REVIEW = "needs review"
 PARTLY_UNREADABLE = "partly unreadable"
 UNREADABLE = "unreadable"
 MISSING = "missing"
+EXCUSED = "excused"
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One notebook, as it was handed in once."""
+
+    notebook: str
+    digest: str  # Of its content. It is also the name of the file that holds that.
+    seen: list[str] = field(default_factory=list)  # The files that it came in, by their names and dates.
+    stamp: str = ""  # What its timestamp.txt said.
+    serial: int = 0  # Canvas numbers files in the order of their coming.
+    late: bool = False  # By Canvas, which does not say how late.
+    rebuilt: bool = False  # From the answers that 0.1 kept, without the cells round them.
 
 
 @dataclass(frozen=True)
@@ -21,29 +36,41 @@ class Outcome:
     verdict: Verdict | None = None
     waits_for: str = ""  # The title of an exercise that it builds on, and that did not pass.
     named_mistake: bool = False
-    fingerprint: str = ""  # Of all that the verdict depends on. Empty if it should be worked out again.
+    fingerprint: str = ""  # Of all the student's code that the verdict depends on.
+    identity: str = ""  # It stays the same for as long as the answer does, comments and spacing aside.
+    doubt: str = ""  # Why the teacher should look at it.
+    notes: list[str] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
         return self.verdict is not None and self.verdict.status == PASSED
 
+    @property
+    def is_blank(self) -> bool:
+        return self.verdict.status == NOT_ATTEMPTED if self.verdict else not self.answer
+
+    def earned(self, points: int, credit: bool) -> float:
+        return self.verdict.earned(points) if self.verdict and credit else points * self.passed
+
 
 @dataclass(frozen=True)
 class Result:
-    student: str
-    chapter: str
-    status: str
-    auto_score: int | None
-    auto_max: int
-    notes: list[str] = field(default_factory=list)
-    outcomes: list[Outcome] = field(default_factory=list)  # Of the notebooks that were handed in.
-    version: str = ""  # Of the chapter's exercises and cases, when this was graded.
-    handed_in: str | None = None  # In ISO form, with its offset.
-    flagged_late: bool = False  # By Canvas, which does not say how late.
+    author: str
+    assignment: str
+    version: str  # Of the assignment, when this was worked out.
+    attempts: list[Attempt] = field(default_factory=list)  # In order. The last of each notebook counts.
+    outcomes: list[Outcome] = field(default_factory=list)  # Of the attempts that count.
+    unread: list[str] = field(default_factory=list)  # What could not be read in the latest hand-in, and why.
+    notes: list[str] = field(default_factory=list)  # What else was unusual about that.
+    sent_as: str = ""  # The name on it in the LMS's download.
+
+    @property
+    def counting(self) -> dict[str, Attempt]:
+        return {attempt.notebook: attempt for attempt in self.attempts}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         outcomes = [
             Outcome(**each | {"verdict": each["verdict"] and Verdict(**each["verdict"])}) for each in stored["outcomes"]
         ]
-        return replace(cls(**stored), outcomes=outcomes)
+        return replace(cls(**stored), outcomes=outcomes, attempts=[Attempt(**each) for each in stored["attempts"]])

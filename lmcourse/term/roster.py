@@ -1,6 +1,7 @@
 """Reading who is in the class, from a roster or from an LMS's own sheet."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from lmcourse.errors import CourseError
 from lmcourse.term.people import People
 from lmcourse.term.tables import Table, plain, read_table
 
+TEST_STUDENT = "Student, Test"  # Canvas adds them to a course once its teacher has looked at it as a student.
 _TITLES = {
     "login": ["SIS Login ID", "username", "login", "login id", "user id", "netid"],
     "number": ["SIS User ID", "student id", "id number", "student number", "id"],
@@ -15,6 +17,7 @@ _TITLES = {
     "name": ["full name", "student name", "student", "name"],
     "first": ["first name", "given name", "forename"],
     "last": ["last name", "surname", "family name"],
+    "canvas": ["canvas user id"],
 }
 _KEYS = ("login", "number", "email", "canvas")
 
@@ -33,16 +36,24 @@ def import_roster(path: Path, people: People) -> tuple[int, int]:
     if not entries:
         raise CourseError(f"{path} lists no students")
     before, listed = len(people.students), set[str]()
-    for entry in entries.values():
+    groups, identifier = table.column("group name", "group", "groups", "team"), table.column("Identifier")
+    names = Counter(entry.name for entry in entries.values())
+    for line, entry in entries.items():
         label = next((entry.keys[kind] for kind in _KEYS if kind in entry.keys), entry.name)
-        student = people.find(entry.keys, entry.name, listed)
+        student = people.find(entry.keys, entry.name if names[entry.name] == 1 else "", listed)
         for value in entry.keys.values():  # Their folder may have been graded before there was a roster.
             student = student or people.find({"label": value}, "", listed)
         student = (
             people.learn(student, entry.name, entry.keys) if student else people.add(label, entry.name, entry.keys)
         )
         listed.add(student.id)
+        if groups is not None:  # Moodle lists all of a student's groups in one cell.
+            cell = table.rows[line][groups]
+            student.groups = sorted({name.strip() for name in (cell, *cell.split(","))} - {""})
+        if identifier is not None:  # Of Moodle's worksheet. It tells namesakes apart in that assignment's download.
+            people.learn(student, "", {"participant": table.rows[line][identifier].rpartition(" ")[2]})
     for student in people.students.values():
+        student.dropped = student.id not in listed and (student.on_roster or student.dropped)
         student.on_roster = student.id in listed
     return len(listed), len(people.students) - before
 
@@ -50,7 +61,7 @@ def import_roster(path: Path, people: People) -> tuple[int, int]:
 def entries_in(table: Table) -> dict[int, Entry]:
     """The students in a table, by line. A row that is there twice counts once."""
     places = {kind: table.column(*titles) for kind, titles in _TITLES.items()}
-    if is_canvas(table.header):
+    if is_gradebook := is_canvas(table.header):
         places |= {"canvas": table.column("ID"), "number": table.column("SIS User ID")}
     entries: dict[int, Entry] = {}
     lines: dict[tuple[str, str], int] = {}
@@ -61,7 +72,9 @@ def entries_in(table: Table) -> dict[int, Entry]:
         parts = " ".join(cells[part] for part in ("first", "last") if part in cells)
         name = parts if "first" in cells and "last" in cells else f"{cells.get('name', '')} {parts}".strip()
         entry = Entry(name, {kind: cells[kind] for kind in _KEYS if kind in cells})
-        if "canvas" in places and "canvas" not in cells:  # Canvas's rows of points and of settings.
+        if is_gradebook and "canvas" not in cells:  # Its rows of points and of settings.
+            continue
+        if "canvas" in cells and name in (TEST_STUDENT, "Test Student") and "number" not in cells:
             continue
         for kind, value in entry.keys.items():
             if re.fullmatch(r"\d([.,]\d+)?E\+\d+", value, re.IGNORECASE):

@@ -2,93 +2,220 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
+from functools import cached_property
 
 from lmcourse.errors import CourseError
-from lmcourse.term.chapters import Chapter
-from lmcourse.term.deadlines import LatePolicy
+from lmcourse.term.assignments import Assignment, FromSheet
+from lmcourse.term.deadlines import LatePolicy, read_stamp
 from lmcourse.term.folder import ClassFolder
-from lmcourse.term.gradebook import Marked, marks_in, open_gradebook
-from lmcourse.term.people import Student
-from lmcourse.term.results import GRADED, MISSING, NEEDS_MARKING, Result
+from lmcourse.term.gradebook import Marks, marks_in, open_gradebook
+from lmcourse.term.marks import Mark
+from lmcourse.term.people import Student, could_be, lms_key
+from lmcourse.term.results import (
+    EXCUSED,
+    GRADED,
+    MISSING,
+    NEEDS_MARKING,
+    NEEDS_REVIEW,
+    PARTLY_UNREADABLE,
+    UNREADABLE,
+    Result,
+)
+
+
+def number(value: float | None) -> str:
+    return "" if value is None else f"{round(value, 2):g}"
 
 
 @dataclass(frozen=True)
 class Standing:
     student: Student
-    chapter: Chapter
-    result: Result
-    marks: Mapping[str, Marked]  # Of the exercises that count.
+    assignment: Assignment
+    result: Result  # Their own, or their group's.
+    marks: Mapping[str, Mark]  # Of the exercises that have outcomes.
     late: LatePolicy
-    is_stranger: bool  # There is a roster, and they are not on it.
+    zone: tzinfo | None
+    is_stranger: bool  # There is a roster, and they have never been on it.
 
-    @property
+    @cached_property
     def status(self) -> str:
-        to_mark = any(mark.to_mark for mark in self.marks.values())
-        return NEEDS_MARKING if self.result.status == GRADED and to_mark else self.result.status
+        result, assignment = self.result, self.assignment
+        if self.student.id in assignment.excused or self._from_sheet.excused:
+            return EXCUSED
+        if self.doubts:
+            return NEEDS_REVIEW
+        if not result.outcomes:
+            return UNREADABLE if result.unread else MISSING
+        if result.unread and self._absent:
+            return PARTLY_UNREADABLE
+        return NEEDS_MARKING if self.to_mark else GRADED
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        return {name: mark.score(bonus=not self.assignment.credit) for name, mark in self.marks.items()}
 
     @property
     def score(self) -> float | None:
         """With the teacher's marks, and before any penalty."""
-        return sum(mark.score for mark in self.marks.values()) if self.result.outcomes else None
+        return sum(self.scores.values()) if self.result.outcomes else None
 
     @property
-    def due(self) -> str | None:
-        return self.chapter.extensions.get(self.student.id, self.chapter.due)
-
-    @property
-    def handed_in(self) -> str | None:
-        return self.chapter.handed_in.get(self.student.id, self.result.handed_in)
-
-    @property
-    def days_late(self) -> int | None:
-        if not (self.due and self.handed_in):
-            return None
-        return self.late.days_late(datetime.fromisoformat(self.handed_in), datetime.fromisoformat(self.due))
+    def automatic_score(self) -> float | None:
+        return sum(mark.automatic or 0 for mark in self.marks.values()) if self.result.outcomes else None
 
     @property
     def final_score(self) -> float | None:
-        if (score := self.score) is None:
+        if (score := self.score) is None or self.status == EXCUSED:
             return None
-        return round(self.late.applied(score, self.chapter.points, self.days_late or 0), 2)
+        return self.late.applied(score, self.assignment.points, self.days_late or 0)
+
+    @property
+    def due(self) -> datetime | None:
+        granted = [self.assignment.extensions.get(self.student.id), self.assignment.due and self._from_sheet.extension]
+        times = [time for time in granted if time] or filter(None, [self.assignment.due])
+        return max(map(datetime.fromisoformat, times), default=None)
+
+    @cached_property
+    def handed_in(self) -> datetime | None:
+        """When the last of the attempts that count came in."""
+        corrected = self.assignment.handed_in
+        if time := corrected.get(self.student.id, corrected.get(self.result.author)):
+            return datetime.fromisoformat(time)
+        stamps = [attempt.stamp for attempt in self.result.counting.values()] + [self._from_sheet.handed_in or ""]
+        return max(filter(None, (read_stamp(stamp, self.zone) for stamp in stamps)), default=None)
+
+    @property
+    def days_late(self) -> int | None:
+        return self.late.days_late(self.handed_in, self.due) if self.due and self.handed_in and self.marks else None
+
+    @property
+    def to_mark(self) -> list[str]:
+        return [each.id for each in self.result.outcomes if not each.verdict and self.marks[each.id].flagged]
+
+    @cached_property
+    def in_doubt(self) -> dict[str, str]:
+        """The exercises that the teacher is to review, each with the cause."""
+        found = {each.id: self.marks[each.id].doubt(each) for each in self.result.outcomes}
+        return {name: doubt for name, doubt in found.items() if doubt}
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        result, assignment = self.result, self.assignment
+        found = [f"{name}: {doubt}" for name, doubt in self.in_doubt.items()]
+        if result.outcomes and result.version != assignment.version:
+            found.append(f"an amendment was cut short: run `lmcourse class amend {assignment.name}` again")
+        if not result.outcomes and (maybe := [x for x, some in assignment.unplaced.items() if self.student.id in some]):
+            advice = "exporting to Moodle's worksheet settles that, and so does `lmcourse class share`"
+            found.append(f"a namesake or they handed in {' and '.join(map(repr, maybe))}: {advice}")
+        if self._is_timed and assignment.handed_in.keys().isdisjoint((self.student.id, result.author)):
+            unclear = [x.stamp for x in result.counting.values() if x.stamp and not read_stamp(x.stamp, self.zone)]
+            advice = "use `lmcourse class timezone` or `lmcourse class received`"
+            found += [f"timestamp.txt says {stamp!r}, which is no one time: {advice}" for stamp in unclear[:1]]
+        return found
+
+    @property
+    def falls(self) -> list[str]:
+        """Where a new attempt or an amendment has left less than there was."""
+        pairs = {name: (mark.history.fell_from, self.scores[name]) for name, mark in self.marks.items()}
+        pending = self.to_mark
+        found = [
+            f"{name} fell from {number(before)} to {number(now)}"
+            for name, (before, now) in pairs.items()
+            if now < before and name not in pending
+        ]
+        times = [time for attempt in self.result.attempts if (time := read_stamp(attempt.stamp, self.zone))]
+        if self._is_timed and self.due and times and (days := self.days_late):
+            found += ["a later attempt brought a larger late penalty"] * (
+                self.late.days_late(min(times), self.due) < days
+            )
+        return found
+
+    @property
+    def group_label(self) -> str:
+        """A name on their files from Canvas that is not theirs, and that no known group has."""
+        label = self.result.sent_as
+        is_known = self.result.author in self.assignment.groups.values() or self.student.id != self.result.author
+        from_moodle = lms_key("moodle", self.assignment.name) in self.student.keys
+        return "" if is_known or from_moodle or could_be(label, self.student.name) else label
 
     @property
     def warnings(self) -> list[str]:
         """What the teacher should look at before trusting the score."""
         if not self.result.outcomes:
-            return []
-        changed = any(mark.to_mark and mark.by_teacher for mark in self.marks.values())
-        untimed = not self.handed_in and self.due and self.late != LatePolicy()
+            return self.doubts
+        marks, flagged_late = self.marks, any(attempt.late for attempt in self.result.counting.values())
+        changed = any(marks[x].given is not None or marks[x].history.last_given is not None for x in self.to_mark)
+        untimed = self._is_timed and not self.handed_in and not flagged_late and "canvas" not in self.student.keys
+        capped = any(
+            (mark.given or mark.automatic or 0) + (mark.extra or 0) > self.scores[x]
+            for x, mark in marks.items()
+            if mark.given != 0
+        )
         checks = {
-            "graded before the chapter last changed": self.result.version != self.chapter.version,
             "a written answer has changed since it was marked": changed,
+            "a mark of yours is more than its exercise is worth, and counts as the maximum": capped,
+            "something in the latest hand-in could not be read, so the earlier marks stand": self.result.unread
+            and not self._absent,
             "not on the roster": self.is_stranger,
-            "late in Canvas, which gives no time, so no penalty is taken here": self.result.flagged_late
-            and not self.handed_in,
-            "no time of handing in is known, so no penalty is taken": untimed
-            and not self.result.flagged_late
-            and "canvas" not in self.student.keys,
+            group_warning(self.group_label): self.group_label,
+            "late in Canvas, which gives no time, so no penalty is taken here": flagged_late and not self.handed_in,
+            "no time of handing in is known, so no penalty is taken": untimed,
         }
-        return [warning for warning, applies in checks.items() if applies]
+        return [*self.doubts, *self.falls, *(warning for warning, applies in checks.items() if applies)]
+
+    @property
+    def notes(self) -> list[str]:
+        """On their files. The student is shown these too."""
+        result = self.result
+        found = [*result.unread, *result.notes, *(f"{name} was not handed in" for name in self._absent if self.marks)]
+        found += [f"{outcome.id}: {note}" for outcome in result.outcomes for note in outcome.notes]
+        found += [f"handed in by {result.sent_as or result.author}"] * (
+            result.author != self.student.id and bool(self.marks)
+        )
+        return list(dict.fromkeys(found + ["no longer on the roster"] * self.student.dropped))
+
+    @property
+    def _absent(self) -> list[str]:
+        counting = self.result.counting
+        return list(dict.fromkeys(item.notebook for item in self.assignment.items if item.notebook not in counting))
+
+    @property
+    def _is_timed(self) -> bool:
+        return self.due is not None and self.late.costs_anything
+
+    @property
+    def _from_sheet(self) -> FromSheet:
+        return self.assignment.from_sheet.get(self.student.id, FromSheet())
+
+
+def group_warning(label: str) -> str:
+    advice = "if that is a group, import Canvas's list of groups with `lmcourse class roster`, and grade again"
+    return f"handed in as {label!r}, which is not their name: {advice}"
 
 
 def standings_in(folder: ClassFolder) -> list[Standing]:
-    """Of everyone with a result or on the roster, in every chapter that has been graded."""
+    """Of everyone with a result or on the roster, in every assignment that has been graded."""
     with open_gradebook(folder.gradebook) as gradebook:
         marks = marks_in(gradebook)
-    students = sorted(folder.people.students.values(), key=lambda student: student.id)
-    has_roster, found = any(student.on_roster for student in students), []
-    for student in students:
-        for name, chapter in sorted(folder.chapters.items()):
-            result = folder.result(student.id, name)
-            if chapter.items and (result or student.on_roster):
-                most = sum(item.points for item in chapter.items if not item.written)
-                result = result or Result(student.id, name, MISSING, None, most)
-                theirs = marks.get((student.id, name), {})
-                if result.outcomes and not theirs:
-                    raise CourseError(f"{folder.gradebook} has lost {student.id}'s marks for {name}: grade it again")
-                counted = {item.id: theirs[item.id] for item in chapter.items if item.id in theirs}
-                found.append(
-                    Standing(student, chapter, result, counted, folder.late, has_roster and not student.on_roster)
-                )
-    return found
+    found = []
+    for assignment in (each for each in folder.assignments.values() if each.graded):
+        results, for_others = folder.results(assignment.name), set(assignment.authors.values())
+        for student in folder.people.students.values():
+            is_real = student.on_roster or student.dropped or not (student.stands_in or student.id in for_others)
+            result = results.get(assignment.author_for(student.id))
+            if is_real and (result or student.on_roster):
+                found.append(standing_of(folder, assignment, student, result, marks))
+    return sorted(found, key=lambda each: (each.student.id, each.assignment.name))
+
+
+def standing_of(
+    folder: ClassFolder, assignment: Assignment, student: Student, result: Result | None, marks: Marks
+) -> Standing:
+    result = result or Result(student.id, assignment.name, assignment.version)
+    theirs = marks.get((result.author, assignment.name), {})
+    if any(outcome.id not in theirs for outcome in result.outcomes):
+        raise CourseError(f"{folder.gradebook} has lost {student.id}'s marks for {assignment.name}: grade it again")
+    counted = {outcome.id: theirs[outcome.id] for outcome in result.outcomes}
+    is_stranger = folder.people.has_roster and not (student.on_roster or student.dropped)
+    return Standing(student, assignment, result, counted, folder.late, folder.zone, is_stranger)

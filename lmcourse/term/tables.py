@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lmcore.data.texts import read_text
-from lmcourse.errors import CourseError, bad_input
+from lmcourse.errors import CourseError
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,11 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) 
     """The header is the row that `is_header` accepts. Anything above it is a title."""
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise CourseError(f"{path} is a workbook: save it as CSV UTF-8, and give that file")
-    with bad_input():
+    try:
         text = read_text(path)
+    except ValueError as error:
+        in_excel = f'{path} is not UTF-8: in Excel, choose Save As and the format "CSV UTF-8"'
+        raise CourseError(in_excel if "not UTF-8" in str(error) else str(error)) from error
     tables = []
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
@@ -58,9 +61,11 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) 
     return Table(path, header, padded)
 
 
-def as_csv(rows: Iterable[Sequence[object]]) -> str:
+def as_csv(rows: Iterable[Sequence[object]], as_they_are: int | None = None) -> str:
+    """No cell is left for a spreadsheet to run as a formula, but in the column `as_they_are`."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_not_a_formula, row) for row in rows)
+    safe = ([x if place == as_they_are else _not_a_formula(x) for place, x in enumerate(row)] for row in rows)
+    csv.writer(text).writerows(safe)
     return text.getvalue()
 
 

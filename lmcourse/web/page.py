@@ -12,9 +12,10 @@ from lmcourse.exercises.probe import crashed, quietly, too_slow
 from lmcourse.exercises.record import SUFFIX, Sheet
 from lmcourse.exercises.verdict import FAILED, NOT_ATTEMPTED, Verdict
 from lmcourse.grading import worker
-from lmcourse.grading.marking import Question, marks_for, questions_in, verdict_on
+from lmcourse.grading.marking import marks_for, questions_in
 from lmcourse.grading.statements import statements
 from lmcourse.grading.submission import Cell
+from lmcourse.grading.trials import Question, Trials
 from lmcourse.markup import linked_to_pages
 
 Answers = Mapping[str, str]  # What stands in each exercise's editor.
@@ -40,7 +41,7 @@ def draw(module: str, name: str, settings: dict[str, Any], using: dict[str, Any]
         return linked_to_pages(figure(**settings))
     question = next(x for x in _questions(using["lesson"], using["answers"]) if using["name"] in x.record.names)
     with quietly():
-        namespace, _ = worker.define(question.answer.program)
+        namespace = worker.define(question.answer.program)
     return linked_to_pages(figure(namespace[using["name"]], **settings))
 
 
@@ -51,8 +52,10 @@ def check(lesson: str, exercise: str, answers: Answers) -> dict[str, object]:
     """
     every = {question.record.id: question for question in _questions(lesson, answers)}
     questions = [each for name, each in every.items() if name in every[exercise].record.builds_on] + [every[exercise]]
-    verdicts = [verdict_on(question.answer, question.record, (), worker.run) for question in questions]
-    ran = set(every[exercise].answer.program) - set(_sheet(lesson).given)
+    trials = Trials(worker.run)
+    verdicts = [trials.visible(question) for question in questions]
+    passing = trials.passing[exercise].statements if exercise in trials.passing else []
+    ran = {*every[exercise].answer.program, *passing} - set(_sheet(lesson).given)
     uses = [name for name, source in answers.items() if name in every and ran & {x.source for x in statements(source)}]
     return {**_shown(marks_for(questions, verdicts)[-1].verdict), "uses": uses}
 

@@ -13,7 +13,8 @@ from lmcourse.exercises.checking import verdict_in
 from lmcourse.exercises.record import BY_HAND, find_record
 from lmcourse.exercises.verdict import agree, judge
 from lmcourse.grading import worker
-from lmcourse.grading.marking import job_for, verdict_on
+from lmcourse.grading.marking import Work, verdicts_by
+from lmcourse.grading.trials import Question, job_for
 
 from support import TASKS, record_of, recording_of
 
@@ -36,7 +37,8 @@ def hidden(task):
 
 def graded(task, source, with_hidden=True):
     """As the grader does it, against the record that students are given."""
-    return verdict_on(extracted(task, source), find_record(task.id), hidden(task) if with_hidden else (), worker.run)
+    question = Question(find_record(task.id), extracted(task, source), hidden(task) if with_hidden else ())
+    return verdicts_by(worker.run, Work([question]))[task.id]
 
 
 def running(task, source):

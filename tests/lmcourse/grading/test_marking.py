@@ -6,8 +6,9 @@ import pytest
 
 from lmcourse import timelimit
 from lmcourse.errors import CourseError
-from lmcourse.grading import runner, submission
-from lmcourse.grading.marking import mark_notebook
+from lmcourse.grading import submission
+from lmcourse.grading.marking import Work, marks_for, questions_in, verdicts_on
+from lmcourse.grading.sandbox import Unconfined
 from lmcourse.grading.submission import WRITTEN_STUB, read_cells, written_answer
 
 from support import RELEASED, TASKS, code_cell, notebook, position, recording_of, save, solutions
@@ -23,7 +24,8 @@ def lost(tmp_path):
     """The exercises that a notebook does not pass, each with its message."""
 
     def mark(stored):
-        marks = mark_notebook(read_cells(save(stored, tmp_path / "a.ipynb")), RECORDING.sheet, RECORDING.hidden)
+        questions = questions_in(read_cells(save(stored, tmp_path / "a.ipynb")), RECORDING.sheet, RECORDING.hidden)
+        marks = marks_for(questions, list(verdicts_on(Work(questions), Unconfined()).values()))
         return {mark.record.id: mark.verdict.message for mark in marks if not mark.points}
 
     return mark
@@ -89,8 +91,7 @@ def test_a_messy_right_answer_gets_full_marks(lost, how):
 )
 def test_a_fault_costs_only_its_own_exercise_and_is_named(lost, monkeypatch, answer, cause):
     if cause == "still running":
-        monkeypatch.setattr(timelimit, "SECONDS", 2.0)
-        monkeypatch.setattr(runner, "_GRACE", 1.0)
+        monkeypatch.setattr(timelimit, "SECONDS", 1.0)
     [(exercise, message)] = lost(around(answer)).items()
     assert exercise == "perplexity" and cause in message
 

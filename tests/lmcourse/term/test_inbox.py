@@ -8,6 +8,7 @@ from lmcourse.errors import CourseError
 from lmcourse.grading import archives
 from lmcourse.grading.student import survey
 from lmcourse.term import inbox
+from lmcourse.term.people import People
 
 from classroom import NAME, worked, zipped
 from support import CHAPTER, sheet_of
@@ -15,7 +16,7 @@ from support import CHAPTER, sheet_of
 
 def parcels(tmp_path, names):
     path = zipped(dict.fromkeys(names, "{}"), tmp_path / "download.zip")
-    return inbox.parcels_in(path, [CHAPTER], tmp_path / "class")
+    return inbox.open_download(path, [CHAPTER], tmp_path / "class", People([])).parcels
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,7 @@ def test_a_zip_past_a_limit_is_refused_before_any_of_it_is_unpacked(tmp_path, mo
     monkeypatch.setattr(inbox, "WHOLE_CLASS", limit)
     monkeypatch.delattr(zipfile.ZipFile, "open")
     with pytest.raises(CourseError, match="unpacks to more than"):
-        inbox.parcels_in(path, [CHAPTER], tmp_path / "class")
+        inbox.open_download(path, [CHAPTER], tmp_path / "class", People([]))
 
 
 def test_a_students_bad_zip_or_link_costs_only_that_file(tmp_path):

@@ -47,7 +47,8 @@ def test_a_roster_saved_another_way_is_the_same_roster(tmp_path, how):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (CLEAN.encode("cp1252"), "not UTF-8"),
+        (CLEAN.encode("cp1252"), "CSV UTF-8"),
+        (CLEAN.replace(",", "\t").encode("utf-16"), "CSV UTF-8"),
         ("zng,Zoë Ng\n", "no header row"),
         ("name,email\n", "lists no students"),
         (CLEAN + "zng,Zed Ng,zed@example.edu\n", "lines 2 and 4 both have the login zng"),
@@ -86,18 +87,18 @@ def test_two_of_one_name_are_never_mixed_up_and_an_id_is_never_a_path(tmp_path):
     ["2027-01-31 17:00", "2027/1/31 5pm", "31 Jan 2027 17:00", "31.01.2027 17:00", "Sunday, 31 January 2027, 5:00 PM"],
 )
 def test_a_time_is_read_however_it_is_spelt(text):
-    assert read_time(text) == datetime(2027, 1, 31, 17).astimezone()
+    assert read_time(text, UTC) == datetime(2027, 1, 31, 17, tzinfo=UTC)
 
 
 def test_a_day_lasts_to_its_end_and_an_offset_counts():
-    assert read_time("2027-02-03") == datetime(2027, 2, 3, 23, 59, 59).astimezone()
-    assert read_time("2027-02-03T00:00+01:00") == datetime(2027, 2, 2, 23, tzinfo=UTC)
+    assert read_time("2027-02-03", None) == datetime(2027, 2, 3, 23, 59, 59)
+    assert read_time("2027-02-03T00:00+01:00", UTC) == datetime(2027, 2, 2, 23, tzinfo=UTC)
 
 
 @pytest.mark.parametrize("text", ["02/03/2027", "Friday", "31 January", "soon", "2027-02-30", "2027-02-03 9:00 UTC+1"])
 def test_a_time_in_doubt_is_refused(text):
     with pytest.raises(CourseError, match="write it as"):
-        read_time(text)
+        read_time(text, UTC)
 
 
 @pytest.mark.parametrize(("minutes", "left"), [(-5, 15), (10, 15), (11, 13), (1440, 13), (1441, 11), (4321, 0)])

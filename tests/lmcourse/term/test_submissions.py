@@ -5,7 +5,6 @@ import json
 import pytest
 
 from lmcourse import timelimit
-from lmcourse.grading import runner
 
 from classroom import FULL, NAME, WRITTEN, feedback, grade, grades, lmcourse, small_course, worked, zipped
 from support import CHAPTER, TASKS, code_cell, notebook, position, run, save, words_in
@@ -86,7 +85,7 @@ GRADED = {
     ),
     "installs a package": (worked(perplexity=f"%pip install nothing\n{GOOD}"), FULL, ""),
     "hard-codes": (worked(perplexity=MEMORISER), LESS, "wrong on a hidden one"),
-    "duplicated cell": (doubled(f"# exercise: perplexity\n{WRONG}"), FULL, "the last definition counts"),
+    "duplicated cell": (doubled(f"# exercise: perplexity\n{WRONG}"), FULL, "appears 2 times"),
     "no schema version": (edited(worked(), without_schema), FULL, ""),
     "no metadata": (edited(worked(), lambda c: [c | {"metadata": {}, "id": "x"}]), FULL, "lost its metadata"),
     "tests deleted": (edited(worked(), lambda c: [] if is_check(c) else [c]), FULL, ""),
@@ -138,8 +137,7 @@ def term(tmp_path_factory):
     (root / "roster.csv").write_text("id,name\nabsent,@Absent\n", encoding="utf-8")
     lmcourse("class", "roster", root / "roster.csv", "--class", root / "class")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(timelimit, "SECONDS", 5.0)
-        patch.setattr(runner, "_GRACE", 1.0)
+        patch.setattr(timelimit, "SECONDS", 2.0)
         grade(inbox, root / "class", small_course(root / "course"))
     return root / "class"
 

@@ -1,0 +1,151 @@
+"""Trying each reading of an answer until one passes: on the visible cases, on the hidden, and with a reference lent."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from lmcourse import timelimit
+from lmcourse.exercises.probe import Outcome
+from lmcourse.exercises.record import BY_HAND, Case, Record
+from lmcourse.exercises.verdict import FAILED, PASSED, Verdict, agree, judge, not_attempted
+from lmcourse.grading.extract import Answer
+from lmcourse.grading.replay import Program
+from lmcourse.grading.worker import Job, Reply
+
+Run = Callable[[Job], Reply]
+Lent = list[tuple[list[str], list[str]]]
+
+
+@dataclass(frozen=True)
+class Question:
+    """All that one verdict depends on, besides the student's modules and the course's code."""
+
+    record: Record
+    answer: Answer
+    hidden: Sequence[Case]
+
+    @property
+    def readings(self) -> list[Program]:
+        answer = self.answer
+        found = [Program(answer.program), answer.replay, *map(Program, answer.others)]
+        return [program for program in found if program and program.statements]
+
+
+def job_for(answer: Answer, record: Record, cases: Sequence[str]) -> Job:
+    return Job(
+        program=answer.program,
+        names=record.all_names,
+        cases=list(cases),
+        replaces=record.replaces,
+        seconds=timelimit.SECONDS,
+    )
+
+
+@dataclass
+class Trials:
+    """Of one notebook's answers."""
+
+    run: Run
+    passing: dict[str, Program] = field(default_factory=dict)  # The reading of each that passed the visible cases.
+    # Scratch work that did not end, and that the student would have had to interrupt. Each has its doubt, if any.
+    _endless: dict[str, str] = field(default_factory=dict)
+
+    def visible(self, question: Question) -> Verdict:
+        """If no reading passes, the student is told what their notebook's own check would have told them."""
+        answer, record = question.answer, question.record
+        if record.kind == BY_HAND and answer.program:
+            return self._by_hand(question)
+        told = _unanswered(answer, record)
+        for program in question.readings:
+            verdict = _judged(record, self._reply(question, program, record.visible))
+            if verdict.is_done:
+                self.passing[record.id] = program
+                return verdict
+            if answer.program and program.statements not in answer.others:
+                told = replace(verdict, doubt=verdict.doubt or told.doubt)
+            elif verdict.doubt and not told.doubt:
+                told = replace(told, doubt=verdict.doubt) if answer.program else verdict
+        return told
+
+    def hidden(self, question: Question, visible: Verdict) -> Verdict:
+        """Of these runs only the status and the doubt are kept, so no answer can tell its author a hidden case."""
+        if visible.status != PASSED or not question.hidden:
+            return visible
+        record, passing = question.record, self.passing[question.record.id]
+        shown = [case.expected for case in record.visible]
+        outcomes = self._reply(question, passing, question.hidden)["outcomes"]
+        verdict = judge(record, [*shown, *outcomes], question.hidden)
+        if verdict.status == PASSED:
+            return verdict
+        # The same reading is tried again too, alone: a later answer may have left its mark on the process.
+        again, doubt = self._passes(question, question.readings[question.readings.index(passing) :], [], alone=True)
+        if again:
+            return judge(record, [*shown, *(case.expected for case in question.hidden)], question.hidden)
+        return replace(verdict, doubt=doubt)
+
+    def passes_with(self, question: Question, lent: Lent) -> tuple[bool, str]:
+        """With references in place of earlier answers. Nothing of these runs is shown, so no solution gets out."""
+        return self._passes(question, question.readings, lent, alone=False)
+
+    def _passes(self, question: Question, programs: Sequence[Program], lent: Lent, alone: bool) -> tuple[bool, str]:
+        cases, doubts = [*question.record.visible, *question.hidden], []
+        for program in programs:
+            outcomes = self._reply(question, program, cases, lent, alone)["outcomes"]
+            if judge(question.record, outcomes, question.hidden).status == PASSED:
+                return True, ""
+            doubts += outcomes
+        return False, _doubt(doubts)
+
+    def _by_hand(self, question: Question) -> Verdict:
+        """Each name has one value: the replay's, or the slice's if the replay gives it none."""
+        record, (sliced, *replayed) = question.record, question.readings
+        reply = self._reply(question, sliced, record.visible)
+        for program in replayed:
+            pairs = zip(self._reply(question, program, record.visible)["outcomes"], reply["outcomes"], strict=True)
+            outcomes = [new if _has_value(new) else old for new, old in pairs]
+            reply = Reply(outcomes=outcomes, problems=[] if all(map(_has_value, outcomes)) else reply["problems"])
+        self.passing[record.id], verdict = question.readings[-1], _judged(record, reply)
+        pairs_right = zip(record.visible, reply["outcomes"], strict=True)
+        right = sum(
+            "value" in case.expected and agree(case.expected, got, record.tolerance) for case, got in pairs_right
+        )
+        return verdict if verdict.is_done else replace(verdict, share=right / len(record.visible))
+
+    def _reply(
+        self, question: Question, program: Program, cases: Sequence[Case], lent: Lent | None = None, alone: bool = False
+    ) -> Reply:
+        job = job_for(question.answer, question.record, [case.code for case in cases])
+        job |= {"spare": program.spare, "lent": lent or [], "alone": alone or program.statements != job["program"]}
+        while True:
+            dropped = {place for place in program.spare if program.statements[place] in self._endless}
+            sources = ["pass" if place in dropped else each for place, each in enumerate(program.statements)]
+            reply = self.run(job | {"program": sources})
+            if "stalled" not in reply or reply["stalled"] in dropped:
+                break
+            self._endless[program.statements[reply["stalled"]]] = _doubt(reply["outcomes"])
+        if any(self._endless[program.statements[place]] for place in dropped):
+            doubt: Outcome = {"doubt": "a cell above it, which it may need, was kept waiting until it was stopped"}
+            reply["outcomes"] = [doubt | outcome for outcome in reply["outcomes"]]
+        return reply
+
+
+def _unanswered(answer: Answer, record: Record) -> Verdict:
+    if answer.renamed:
+        return Verdict(FAILED, f"The answer cell no longer defines `{record.names[0]}`. Keep the name it came with.")
+    return not_attempted(record)
+
+
+def _judged(record: Record, reply: Reply) -> Verdict:
+    verdict = judge(record, reply["outcomes"])
+    if verdict.status != FAILED:
+        return verdict
+    if reply["problems"]:
+        verdict = Verdict(FAILED, "Your answer, or code that it needs, does not run.", reply["problems"][0])
+    return replace(verdict, doubt=_doubt(reply["outcomes"]))
+
+
+def _doubt(outcomes: Sequence[Outcome]) -> str:
+    return next((outcome["doubt"] for outcome in outcomes if "doubt" in outcome), "")
+
+
+def _has_value(outcome: Outcome) -> bool:
+    return "value" in outcome and outcome["value"] != {"object": "ellipsis"}

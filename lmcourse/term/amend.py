@@ -1,0 +1,83 @@
+"""`lmcourse class amend`: marking an assignment by the course as it is today, once the teacher has seen the effect."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+
+from lmcourse.term import gradebook
+from lmcourse.term.assignments import Assignment
+from lmcourse.term.batch import Machines, Progress, open_batch, write_down
+from lmcourse.term.folder import ClassFolder
+from lmcourse.term.frozen import Frozen, differences, exercises_named, freeze, items_of, record_chapter
+from lmcourse.term.marks import Mark, carried
+from lmcourse.term.pages import publish
+from lmcourse.term.paper import Paper, Scheme
+from lmcourse.term.release import bundle_path, write_bundle
+from lmcourse.term.results import Result
+from lmcourse.term.standings import Standing, number, standings_in
+
+
+def amend(
+    folder: ClassFolder,
+    old: Assignment,
+    course: Path,
+    skip: Sequence[str],
+    machines: Machines,
+    progress: Progress,
+    agree: Callable[[list[str]], bool],
+) -> bool:
+    """`agree` is shown what would change. Nothing is written unless it says yes."""
+    recordings, new = record_chapter(course, old.chapter, old.notebooks), deepcopy(old)
+    new.skipped = sorted({*old.skipped, *exercises_named([each.sheet for each in recordings], skip)})
+    before = folder.frozen(old) if old.frozen else []
+    frozen = [_knowing(each, before) for each in freeze(recordings, old.name, new.skipped)]
+    new.amended = sorted({*old.amended, *differences(before, frozen, hidden_too=False)})
+    new.items, new.version, new.inherited, new.unsure = items_of(frozen), "", False, False
+    scheme, results = Scheme(new, frozen), folder.results(old.name)
+    with open_batch(machines, course, folder.path) as batch:
+        papers = (Paper(folder, scheme, result, None, ()) for result in results.values())
+        marked = list(progress(batch.marked(papers), len(results)))
+
+    changed = differences(before, frozen) if before else []
+    lines = [f"These differ from the course: {', '.join(changed)}."] * bool(changed)
+    lines += [f"{old.name} would be out of {new.points}, not {old.points}."] * (new.points != old.points)
+    standings = [each for each in standings_in(folder) if each.assignment.name == old.name and each.result.outcomes]
+    changes = list(_changes(standings, new, {result.author: result for _, result in marked}))
+    lines += [*changes, f"{len(changes)} of {len(standings)} marks would change."]
+    if any(attempt.rebuilt for result in results.values() for attempt in result.counting.values()):
+        lines.append(
+            "Version 0.1 kept only the answer cells. An answer that needs another cell keeps its verdict until"
+        )
+        lines[-1] += " you grade that student's files again."
+    if not agree(lines):
+        return False
+
+    folder.freeze(new, frozen)
+    folder.save()  # From here on, a result of the old version is one that the next `grade` works out again.
+    if marked:
+        with gradebook.open_gradebook(folder.gradebook) as book:
+            write_down(folder, book, scheme, ((paper, replace(x, version=new.version)) for paper, x in marked))
+    if bundle_path(folder, new).exists():
+        write_bundle(folder, new, frozen)
+    publish(folder)
+    return True
+
+
+def _knowing(frozen: Frozen, before: Sequence[Frozen]) -> Frozen:
+    """Students still have the lesson's cells as they were released, and those are no more theirs than they were."""
+    released = [source for each in before if each.sheet.name == frozen.sheet.name for source in each.sheet.lesson]
+    return replace(frozen, sheet=replace(frozen.sheet, lesson=list(dict.fromkeys([*released, *frozen.sheet.lesson]))))
+
+
+def _changes(standings: Sequence[Standing], new: Assignment, results: Mapping[str, Result]) -> Iterator[str]:
+    points = {item.id: item.points for item in new.items}
+    for now in standings:
+        result = replace(results[now.result.author], version=new.version)
+        marks = {x.id: carried(now.marks.get(x.id, Mark()), x, points[x.id], new.credit) for x in result.outcomes}
+        then = replace(now, assignment=new, result=result, marks=marks)
+        pairs = {name: (now.scores.get(name, 0), then.scores.get(name, 0)) for name in now.scores | then.scores}
+        moved = [f"{name} {number(one)} to {number(other)}" for name, (one, other) in pairs.items() if one != other]
+        moved += [f"then {then.status}"] * (then.status != now.status)
+        if moved:
+            yield f"{now.student.id}: {number(now.score)} to {number(then.score)} ({', '.join(moved)})"

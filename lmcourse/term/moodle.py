@@ -1,0 +1,147 @@
+"""Marks in Moodle's grading worksheet, which also says who is in which group, and when each handed in."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from lmcourse.errors import CourseError
+from lmcourse.term.assignments import FromSheet
+from lmcourse.term.deadlines import read_time
+from lmcourse.term.export import Export
+from lmcourse.term.people import Student, could_be, group_key, lms_key
+from lmcourse.term.standings import number
+from lmcourse.term.tables import Table, as_csv, plain, read_table
+
+_EXTENSION = re.compile(r"Extension granted until:? *(.+?\d:\d\d(?:\s*[AP]M)?|.+?(?= - |$))", re.IGNORECASE)
+
+
+class NeedsZone(CourseError):
+    """The worksheet's times are in its downloader's zone, and it does not say which that is."""
+
+
+@dataclass
+class _Row:
+    cells: list[str]
+    identifier: str  # Such as "Participant 12".
+    participant: str
+    name: str  # Empty when marking is blind.
+    keys: dict[str, str]
+    student: Student | None = None
+
+
+def fill_worksheet(export: Export, path: Path) -> str:
+    """The whole worksheet, whose headers are in the teacher's language."""
+    title = export.column or "Grade"
+    wanted = f"a column {title!r}: if Moodle's worksheet calls it something else, name that with --column"
+    table = read_table(path, lambda row: len(row) > 2 and plain(title) in map(plain, row), wanted)
+    place = table.column(title) or 0
+    limit = place + 1 if (found := table.column("Maximum grade")) is None else found
+    rows, assignment = _rows(table, limit), export.assignment
+    _match(export, rows)
+    for row in rows:
+        if row.student:
+            assignment.from_sheet[row.student.id] = _dates(export, table, row)
+    for row in rows:
+        standing, name = export.standing(row.student) if row.student else None, row.name or row.identifier
+        if not (most := _amount(row.cells[limit])):
+            raise CourseError(f"{path} gives {row.cells[limit]!r} as the most points, which is not a plain number")
+        namesakes = assignment.unplaced.get(row.student.id, []) if row.student else []
+        if set(namesakes) & {*assignment.extensions, *assignment.handed_in, *assignment.excused}:
+            export.remarks.append(f"{name}: no mark is written until `lmcourse class share` says which of them this is")
+        elif (mark := export.mark(standing, name, most, _amount(row.cells[place]))) is not None:
+            row.cells[place] = number(min(mark, most)).replace(".", "," if "," in row.cells[limit] else ".")
+    key, listed = lms_key("moodle", assignment.name), {row.participant for row in rows}
+    has_groups = table.column("Group") is not None
+    export.finish(has_left=lambda x: not has_groups and key in x.keys and x.keys[key] not in listed)
+    # The teacher's comments come last. Moodle would show students a quotation mark that was put before one.
+    last = table.column("Feedback comments")
+    return as_csv(
+        [table.header, *(row.cells for row in rows)], as_they_are=len(table.header) - 1 if last is None else last
+    )
+
+
+def _rows(table: Table, limit: int) -> list[_Row]:
+    who, name = table.column("Identifier"), table.column("Full name")
+    if who is None:  # In another language. The name is next, unless that is a status, which many rows share.
+        who = next(place for place, title in enumerate(table.header) if title)
+        values = [row[who + 1] for row in table.rows.values()]
+        name = who + 1 if name is None and 2 * len(set(values)) > len(values) else name
+    places = {"login": table.column("Username"), "number": table.column("ID number")}
+    rows = []
+    for line, cells in table.rows.items():
+        if not (participant := re.fullmatch(r"\D+?(\d+)", cells[who])) or limit >= len(cells):
+            raise CourseError(f"{table.path}, line {line}, is not a row of a Moodle grading worksheet: {cells[who]!r}")
+        emails = [cell for cell in cells if re.fullmatch(r"\S+@\S+", cell)]
+        keys = {"email": emails[0]} if emails else {}
+        keys |= {kind: cells[place] for kind, place in places.items() if place is not None and cells[place]}
+        rows.append(_Row(cells, cells[who], participant[1], "" if name is None else cells[name], keys))
+    return rows
+
+
+def _match(export: Export, rows: list[_Row]) -> None:
+    """Find each row's student, and file them under the hand-in that is theirs."""
+    assignment, people, key = export.assignment, export.folder.people, lms_key("moodle", export.assignment.name)
+    authors = [each for each in people.students.values() if key in each.keys and each.id in export.results]
+    labels = {each.id: export.results[each.id].sent_as or each.name for each in authors}
+    by_number, by_label = {each.keys[key]: each for each in authors}, dict[str, list[Student]]()
+    for author in authors:
+        by_label.setdefault(group_key(labels[author.id]), []).append(author)
+    taken, names = set[str](), [row.name for row in rows]
+    for row in rows:
+        # A group's number is no participant's, so a number counts only with the right name, or with none.
+        own = by_number.get(row.participant)
+        label = labels[own.id] if own else ""
+        if own and not (row.identifier.startswith(label) or (row.name and could_be(label, row.name, wholly=True))):
+            own = None
+        cells = {group_key(cell) for cell in row.cells if cell != row.name} - {""}
+        groups = [] if own else [author for cell in sorted(cells) for author in by_label.get(cell, ())]
+        groups = [each for each in groups if not each.on_roster and not row.identifier.startswith(labels[each.id])]
+        if len(groups) > 1:
+            raise CourseError(f"{row.name or row.identifier} could be in {' or '.join(each.id for each in groups)}")
+        keys = row.keys | {lms_key("worksheet", assignment.name): row.participant}
+        student = export.student(keys, taken)
+        if own and not student:
+            placed = [people.students[each] for each in assignment.sharing(own.id)]
+            is_another = any(own.keys.get(kind, x.casefold()) != x.casefold() for kind, x in row.keys.items())
+            student = placed[0] if placed else None if is_another else own
+        if not student and names.count(row.name) == 1:
+            student = people.find(keys, row.name, taken)
+        if own and student is own and not own.on_roster and not own.stands_in and names.count(row.name) == 1:
+            student = next((x for x in people.named(row.name) if x.on_roster and x.id not in taken), own)
+        if not student and (own or groups):
+            student = people.add(row.name or row.identifier, row.name, keys)
+        if not student:
+            continue
+        if theirs := own or next(iter(groups), None):
+            if not (student is own and own.id in assignment.unplaced):
+                assignment.file_under(student.id, theirs.id)
+        elif student.id not in assignment.authors and student.keys.get(key, row.participant) != row.participant:
+            # What was filed under them by name is a namesake's.
+            assignment.file_under(student.id, people.add(f"{student.id} {row.participant}", "", {}, stands_in=True).id)
+        row.student = student
+        taken.add(student.id)
+
+
+def _dates(export: Export, table: Table, row: _Row) -> FromSheet:
+    folder, assignment = export.folder, export.assignment
+    status, time = (
+        row.cells[x] if x is not None else "" for x in map(table.column, ("Status", "Last modified (submission)"))
+    )
+    extension = _EXTENSION.search(status)
+    texts = [time if re.search(r"\d", time) else "", extension[1] if extension else ""]
+    known = assignment.from_sheet.get(row.student.id if row.student else "", FromSheet())
+    if not any(texts) or not (assignment.due or assignment.extensions):
+        return FromSheet(known.handed_in)
+    times = [read_time(" ".join(text.split()), folder.zone) if text else None for text in texts]
+    if any(each and not each.tzinfo for each in times):
+        if not folder.late.costs_anything:
+            return known
+        advice = "give the one in your Moodle profile, once, as with --timezone Europe/Berlin"
+        raise NeedsZone(f"the worksheet's times have no time zone, and late penalties depend on it: {advice}")
+    handed_in, granted = (each.isoformat() if each else None for each in times)
+    return FromSheet(handed_in or known.handed_in, granted)
+
+
+def _amount(text: str) -> float | None:
+    """Moodle never parts the thousands, so in 100.000 the mark is a decimal one."""
+    return float(text.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", text) else None

@@ -2,11 +2,16 @@ import gc
 import os
 import shutil
 import sysconfig
+from functools import cache
 
+import nbgrader.api
 import pytest
+from coins import Term
 from hypothesis import settings
 
 from support import need
+
+_alembic_version = cache(nbgrader.api.get_alembic_version)  # It starts a program, for each new gradebook.
 
 settings.register_profile("course", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("course")
@@ -27,6 +32,12 @@ def environment_not_activated(monkeypatch):
     """Users run `.venv/bin/lmcourse`, so no test may lean on an activated environment."""
     others = [folder for folder in os.get_exec_path() if folder != sysconfig.get_path("scripts")]
     monkeypatch.setenv("PATH", os.pathsep.join(others))
+
+
+@pytest.fixture
+def term(tmp_path, monkeypatch):
+    monkeypatch.setattr(nbgrader.api, "get_alembic_version", _alembic_version)
+    return Term(tmp_path)
 
 
 @pytest.fixture(scope="module")

@@ -149,6 +149,8 @@ def _load(path: Path) -> ClassFolder:
         stored: dict[str, Any] = json.loads(file.read_bytes()) if file.exists() else {"version": VERSION}
         if stored["version"] > VERSION:
             raise CourseError(f"{file} was written by a newer version of the course: upgrade lmcourse")
+        if file.exists() and "students" not in stored:
+            raise ValueError("it has no list of students")
         folder = ClassFolder(path, stored)
         if stored["version"] == 1:
             from lmcourse.term.migration import from_version_1

@@ -21,7 +21,9 @@ def lmcourse(*arguments):
 
 
 def hand_in(path, changes, helper="", chapter=CHAPTER, name=NAME):
-    answers = {task.id: task.solution for task in read_lesson(Path(f"solutions/{chapter}/{name}.md")).tasks if task.source}
+    answers = {
+        task.id: task.solution for task in read_lesson(Path(f"solutions/{chapter}/{name}.md")).tasks if task.source
+    }
     stored = json.loads(Path(f"notebooks/{chapter}/{name}.ipynb").read_bytes())
     for cell in stored["cells"]:
         if (source := (answers | changes).get(cell["id"])) is not None:
@@ -60,7 +62,11 @@ for student in students[:-2]:
 lmcourse("grade", ROOT / "in")
 
 with Gradebook(f"sqlite:///{CLASS / 'gradebook.db'}") as book:
-    for student, cell, score in [("marked", WRITTEN, 2.5), ("rewrote", WRITTEN, 1), ("overruled", "perplexity-check", 1)]:
+    for student, cell, score in [
+        ("marked", WRITTEN, 2.5),
+        ("rewrote", WRITTEN, 1),
+        ("overruled", "perplexity-check", 1),
+    ]:
         grade = book.find_grade(cell, NAME, CHAPTER, student)
         grade.manual_score, grade.needs_manual_grade = score, False
         book.find_comment(cell.removesuffix("-check"), NAME, CHAPTER, student).manual_comment = f"For {student}."

@@ -91,7 +91,7 @@ def test_an_unknown_id_and_a_newer_format_are_refused():
     sheet = sheet_of("1-prediction")
     assert Sheet.loads(sheet.dumps()) == sheet
     with pytest.raises(CourseError, match="newer version"):
-        Sheet.loads(sheet.dumps().replace('"version": 1', '"version": 2'))
+        Sheet.loads(sheet.dumps().replace('"version": 2', '"version": 3'))
 
 
 @pytest.mark.parametrize(

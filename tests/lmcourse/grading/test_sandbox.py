@@ -62,6 +62,35 @@ load_model("stories").logits([1]).size"""
     assert outcome(Bubblewrap(), case) == {"value": 4096}
 
 
+@pytest.fixture
+def other_bubblewrap(tmp_path, monkeypatch):
+    """Puts first on the path a program that runs these lines of shell, and then the real one."""
+    need_sandbox()
+
+    def install(lines):
+        (tmp_path / "bwrap").write_text(f'#!/bin/sh\n{lines}\nexec {shutil.which("bwrap")} "$@"\n', encoding="utf-8")
+        (tmp_path / "bwrap").chmod(0o755)
+        monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+
+    return install
+
+
+def test_ubuntu_22_04s_bubblewrap_confines_just_as_well(other_bubblewrap, tmp_path, server):
+    other_bubblewrap('case " $* " in *" --size "*) echo "bwrap: Unknown option --size" >&2; exit 1;; esac')
+    assert outcome(Bubblewrap(), "open('small', 'w').write('x')") == {"value": 1}
+    for attempt in ATTEMPTS.values():
+        assert "error" in outcome(Bubblewrap(), attempt.format(secret=str(save("", tmp_path / "secret")), port=server))
+
+
+@pytest.mark.parametrize(
+    "said", ["setting up uid map: Permission denied", "Failed RTM_NEWADDR: Operation not permitted"]
+)
+def test_on_ubuntu_24_04_the_message_has_the_remedy(other_bubblewrap, said):
+    other_bubblewrap(f'case " $* " in *" --version "*) ;; *) echo "bwrap: {said}" >&2; exit 1;; esac')
+    with pytest.raises(CourseError, match="apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict"):
+        outcome(Bubblewrap(), "1")
+
+
 def test_a_secret_inside_a_folder_that_python_needs_is_covered():
     need_sandbox()
     secret = ROOT / "lmcourse" / "term" / "templates"

@@ -6,7 +6,7 @@ from nbgrader.api import Gradebook
 
 from lmcourse.errors import CourseError
 
-from classroom import FULL, NAME, WRITTEN, grade, grades, lmcourse, scores, small_course, worked
+from classroom import FULL, NAME, WRITTEN, grade, grades, lmcourse, sandbox_flags, scores, small_course, worked
 from support import CHAPTER, full_marks, notebook, save, solutions
 
 
@@ -16,9 +16,10 @@ def again(tmp_path):
     return lambda *options: grade(tmp_path / "in", tmp_path / "class", course, *options)
 
 
-def change_lesson(tmp_path, change):
+def amend_lesson(tmp_path, change):
     source = tmp_path / "course" / "solutions" / CHAPTER / f"{NAME}.md"
     source.write_text(change(source.read_text(encoding="utf-8")), encoding="utf-8")
+    lmcourse("class", "amend", 15, "--class", tmp_path / "class", "--course", tmp_path / "course", *sandbox_flags())
 
 
 def give_mark(tmp_path, student, points):
@@ -43,9 +44,9 @@ def test_a_chapter_of_several_notebooks_counts_those_that_were_released(tmp_path
     }
     rows = grades(tmp_path / "class")
     assert "2 copies" in rows["Zoë Ng"]["notes"] and "2-tokens was not handed in" in rows["one"]["notes"]
-    lmcourse("class", "release", 15, "--notebook", "prediction", "--class", tmp_path / "class", "--course", course)
-    again()
-    found = {(row["status"], row["score"], row["auto_max"]) for row in grades(tmp_path / "class").values()}
+    lmcourse("class", "release", 15, "--notebook", "prediction", "--class", tmp_path / "other", "--course", course)
+    grade(tmp_path / "in", tmp_path / "other", course)
+    found = {(row["status"], row["score"], row["auto_max"]) for row in grades(tmp_path / "other").values()}
     assert found == {("graded", str(FULL), str(FULL))}
 
 
@@ -58,8 +59,8 @@ def test_only_what_changed_is_run_and_a_mended_test_counts(tmp_path, again):
     save(worked(perplexity=right), tmp_path / "in" / "ada" / "a.ipynb")
     assert "\n1 answers were run" in again()
     assert scores(tmp_path / "class")["bo"] == ("graded", str(FULL))
-    change_lesson(tmp_path, lambda text: text.replace('"perplexity([1.0])"', '"perplexity([0.5] * 7)"'))
-    assert "\n2 answers were run" in again()
+    amend_lesson(tmp_path, lambda text: text.replace('"perplexity([1.0])"', '"perplexity([0.5] * 7)"'))
+    assert "\n0 answers were run" in again()
     assert scores(tmp_path / "class") == {"ada": ("graded", str(FULL)), "bo": ("graded", str(FULL - 2))}
     assert "20 answers were run" in again("--afresh")
 
@@ -74,7 +75,7 @@ def test_grading_again_loses_nothing_and_takes_in_a_new_exercise(tmp_path, again
         first = text[text.index("### Exercise: A share") : text.index("## When the product")]
         return text.replace(first, first + first.replace("chain-rule-by-hand", "one-more").replace("barked_or", "one"))
 
-    change_lesson(tmp_path, with_one_more)
+    amend_lesson(tmp_path, with_one_more)
     again()
     row = grades(tmp_path / "class")["ada"]
     assert (row["status"], row["score"], row["auto_max"]) == ("graded", str(FULL + 2), str(FULL + 1))
@@ -88,13 +89,14 @@ def test_grading_again_loses_nothing_and_takes_in_a_new_exercise(tmp_path, again
     save(worked(**{WRITTEN: "The first."}), path)
     again()
     row = grades(tmp_path / "class")["ada"]
-    assert (row["status"], row["score"]) == ("needs marking", str(FULL + 2)) and "has changed" in row["notes"]
+    assert (row["status"], row["score"]) == ("needs marking", str(FULL)) and "has changed" in row["notes"]
 
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("class.json", '{"version": 2}', "newer version"),
+        ("class.json", '{"version": 3}', "newer version"),
+        ("class.json", '{"version": 2}', "damaged"),
         ("class.json", "{", "damaged"),
         ("gradebook.db", "not a database" * 20, "cannot be opened"),
     ],
@@ -112,7 +114,7 @@ def test_a_chapter_can_be_named_and_one_command_runs_at_a_time(tmp_path, again):
     (tmp_path / "in" / "ada").mkdir(parents=True)
     again("--chapter", "15")
     assert scores(tmp_path / "class") == {"ada": ("missing", "")}
-    with pytest.raises(CourseError, match="no chapter '16'"):
+    with pytest.raises(CourseError, match="no assignment '16'"):
         again("--chapter", "16")
     with FileLock(tmp_path / "class" / ".lock"), pytest.raises(CourseError, match="still working"):
         again()

@@ -28,6 +28,12 @@ def parcels(tmp_path, names):
         ("Zoë Ng_310_assignsubmission_file/a.ipynb", ("moodle", "310", "Zoë Ng", False)),
         ("Zoë Ng_310_assignsubmission_file_/a.ipynb", ("moodle", "310", "Zoë Ng", False)),
         ("Zoë Ng_310_assignsubmission_file_a.ipynb", ("moodle", "310", "Zoë Ng", False)),
+        ("one_student101_question_55_9001_a.ipynb", ("canvas", "101", "one_student", False)),
+        ("lab_1_101_9001_a.ipynb", ("canvas", "101", "lab_1", False)),
+        ("lab_1_LATE_101_9001_a.ipynb", ("canvas", "101", "lab_1", True)),
+        ("ngzoë_41_9001_1_prediction.ipynb", ("canvas", "41", "ngzoë", False)),
+        ("Default group_assignsubmission_file/a.ipynb", ("moodle", "Default group", "Default group", False)),
+        ("__a/a.ipynb", ("", "__a", "__a", False)),
         ("zng\\week 3\\a.ipynb", ("", "zng", "zng", False)),
     ],
 )
@@ -38,6 +44,38 @@ def test_a_files_name_says_whose_it_is(tmp_path, name, owner):
 
 def test_the_folder_round_a_zipped_class_is_no_student(tmp_path):
     assert [each.id for each in parcels(tmp_path, ["all/ada/a.ipynb", "all/bo/a.ipynb"])] == ["ada", "bo"]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["lab_1_101_9001_a.ipynb", "team_1_102_9002_a.ipynb"],
+        ["one_student101_question_55_9001_a.ipynb", "two_student102_question_55_9002_a.ipynb"],
+        ["submissions/ada_101_9001_a.ipynb", "submissions/bo_102_9002_a.ipynb"],
+    ],
+)
+@pytest.mark.parametrize("unzipped", [False, True])
+def test_two_students_never_become_one(tmp_path, names, unzipped):
+    path = zipped(dict.fromkeys(names, "{}"), tmp_path / "download.zip")
+    if unzipped:
+        zipfile.ZipFile(path).extractall(path := tmp_path / "in")
+    assert [each.id for each in inbox.open_download(path, [], tmp_path / "class", People([])).parcels] == ["101", "102"]
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [
+        (["HW_1_123456_attempt_2027-01-31-16-30-00_a.ipynb"], "Blackboard"),
+        (["123-456 - Ada Roy - Jan 31, 2027 430 PM/a.ipynb"], "Brightspace"),
+        (["ada_101_9001_a.ipynb", "bo_101_9002_a.ipynb"], "the same number"),
+        ([f"{CHAPTER}/a.ipynb"], "not one student's folder"),
+        (["cy/a.ipynb", "more/ada_101_9001_a.ipynb", "more/bo_102_9002_a.ipynb"], "not one student's folder"),
+        (["ada.ipynb", "bo.ipynb"], "belongs to no student"),
+    ],
+)
+def test_a_download_that_is_not_understood_is_refused(tmp_path, names, cause):
+    with pytest.raises(CourseError, match=cause):
+        parcels(tmp_path, names)
 
 
 @pytest.mark.parametrize("name", ["../a.ipynb", "ada/../../a.ipynb", "/ada/a.ipynb", "C:\\a.ipynb", "..\\a.ipynb"])

@@ -6,8 +6,10 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from types import SimpleNamespace
 
 import pytest
+from coins import WRONG_DOUBLE
 
 from classroom import FULL, NAME, grade, grades, lmcourse, mistaken, need_sandbox, small_course, worked
 from support import CHAPTER, TASKS, run, save
@@ -34,6 +36,23 @@ def test_the_gradescope_zip_runs_by_itself_and_writes_valid_results(tmp_path):
     }
     wrong, refused = (test["output"] for test in results["tests"] if not test["score"])
     assert TASKS["perplexity"].declared.mistakes[0].message in wrong and "FileNotFoundError" in refused
+
+
+@pytest.mark.slow
+def test_gradescope_gets_this_python_and_the_assignments_own_exercises_and_credit(term, monkeypatch):
+    need_sandbox()
+    term.do("release", 2, "--name", "week", "--notebook", "heads")
+    term.edit(high=3)
+    with monkeypatch.context() as patch:
+        patch.setattr("lmcourse.term.autograder.sys", SimpleNamespace(version_info=(3, 12, 1)))
+        term.do("gradescope", "week", "--out", term.root / "a.zip")
+    zipfile.ZipFile(term.root / "a.zip").extractall(source := term.root / "autograder" / "source")
+    assert "--python 3.12 " in (source / "setup.sh").read_text(encoding="utf-8")
+    save(term.notebook(pair="low = 0\nhigh = 2", double=WRONG_DOUBLE), source.parent / "submission" / "a.ipynb")
+    settings = {"PATH": os.defpath, "AUTOGRADER_ROOT": str(source.parent), "AUTOGRADER_PYTHON": sys.executable}
+    subprocess.run([shutil.which("bash"), source / "run_autograder"], env=settings, check=True)
+    results = json.loads((source.parent / "results" / "results.json").read_bytes())
+    assert [test["score"] for test in results["tests"]] == [1, 0, 2]
 
 
 @pytest.mark.slow

@@ -58,6 +58,7 @@ def term(tmp_path_factory):
     (root / "moodle.csv").write_text("\n".join(moodle), encoding="utf-8-sig")
 
     assert "30 students" in lmcourse("class", "roster", root / "canvas.csv", *here)
+    lmcourse("class", "timezone", "Europe/Berlin", *here)
     lmcourse("class", "late", "--percent", 10, *here)
     lmcourse("class", "release", 3, *here, "--course", course, "--book", "https://example.edu/book")
     lmcourse("class", "release", 15, "--due", "2027-01-31 17:00", *here, "--course", course)
@@ -162,6 +163,6 @@ def test_a_student_works_from_the_bundle_and_hands_in_one_file(term, tmp_path):
     guess = {"chain-rule-by-hand": "barked_or_slept = 0.7"}
     save(notebook(NAME, RIGHT | guess), tmp_path / "work" / CHAPTER / f"{NAME}.ipynb")
     done = run("submit", 15, "work", "--out", "in/s1/mine.zip", cwd=tmp_path)
-    assert done.returncode == 0 and f"{FULL} of {FULL}" in done.stdout and "is empty" in done.stdout
+    assert done.returncode == 0 and "form only" in done.stdout and "is empty" in done.stdout
     grade(tmp_path / "in", tmp_path / "class", term.course)
     assert grades(tmp_path / "class")["s1"]["auto_score"] == str(FULL - 1)

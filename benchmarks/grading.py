@@ -14,6 +14,7 @@ from nbgrader.api import Gradebook
 
 from lmcourse.authoring.declaration import Exercise
 from lmcourse.authoring.lesson import read_lesson
+from lmcourse.term.folder import open_class
 
 ROOT, CHAPTER, NAME = Path(__file__).resolve().parents[1], "03-optimisers", "optimisers"
 BESIDE_NBGRADER, SIZES = 20, (50, 500)
@@ -55,11 +56,21 @@ def scores(path: Path) -> dict[str, float]:
         return {each.student.id: each.score for each in gradebook.assignment_submissions(CHAPTER)}
 
 
+def scores_without_credit(path: Path) -> dict[str, float]:
+    """nbgrader gives nothing for a part, or for an answer that fails only because an earlier one does."""
+    with open_class(path) as folder:
+        points = {item.id: item.points for item in folder.assignments[CHAPTER].items}
+        return {
+            student: sum(points[each.id] for each in result.outcomes if each.verdict and each.verdict.stands_alone)
+            for student, result in folder.results(CHAPTER).items()
+        }
+
+
 def main(scratch: Path) -> None:
     make_class(course := scratch / "both", BESIDE_NBGRADER)
     measure(course, "nbgrader", "generate_assignment", CHAPTER)
     (mine, _), (theirs, _) = ours(course), measure(course, "nbgrader", "autograde", CHAPTER)
-    assert scores(course / "ours" / "gradebook.db") == scores(course / "gradebook.db")
+    assert scores_without_credit(course / "ours") == scores(course / "gradebook.db")
     print(f"{BESIDE_NBGRADER} students: {mine:.1f} s, nbgrader {theirs:.1f} s: {theirs / mine:.1f} times as fast")
     for size in SIZES:
         make_class(course := scratch / str(size), size)

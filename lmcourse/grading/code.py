@@ -23,8 +23,8 @@ class Code:
         self.lines = lines
         self._binders: dict[str, list[int]] = defaultdict(list)
         self._changers: dict[str, list[int]] = defaultdict(list)
-        for position, (_, statement, _) in enumerate(lines):
-            for name in statement.binds:
+        for position, (_, statement, theirs) in enumerate(lines):
+            for name in statement.binds - (frozenset() if theirs else {"_"}):  # A lesson's `_` is only a throwaway.
                 self._binders[name].append(position)
             for name in statement.binds | statement.stores_into | statement.may_change:
                 self._changers[name].append(position)

@@ -1,13 +1,13 @@
 """The names that a notebook's code finds waiting for it: IPython's, without the cost of starting IPython."""
 
+import ast
+import importlib
+import shlex
 import types
-from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from lmcourse.grading.replay import KEEP_OUTPUT
-
-# The magics that can give an answer something. The rest install, time, draw or run other programs.
-_MAGICS = ("time", "run", "writefile", "file", "env", "set_env", "pylab")
 
 
 def display(*things: object, **options: object) -> None:
@@ -29,27 +29,31 @@ def new_namespace() -> dict[str, Any]:
 
 
 class _Shell:
+    """Of the magics, only those that can give an answer something. The rest install, draw or run other programs."""
+
     def __init__(self, namespace: dict[str, Any]) -> None:
         self._namespace = namespace
 
     def run_line_magic(self, name: str, line: str) -> object:
-        return self._real.run_line_magic(name, line) if name in _MAGICS else None
+        if name == "run":
+            path = Path(_file_in(line)).with_suffix(".py")
+            exec(compile(path.read_bytes(), path, "exec"), self._namespace)
+        if name == "time":
+            is_expression = isinstance(ast.parse(line.strip()).body[0], ast.Expr)
+            return eval(compile(line.strip(), "<magic>", "eval" if is_expression else "exec"), self._namespace)
+        return None
 
-    def run_cell_magic(self, name: str, line: str, cell: str) -> object:
-        return self._real.run_cell_magic(name, line, cell) if name in _MAGICS else None
+    def run_cell_magic(self, name: str, line: str, cell: str) -> None:
+        if name in ("writefile", "file"):
+            with Path(_file_in(line)).open("a" if "-a" in line.split() else "w", encoding="utf-8") as file:
+                file.write(cell)
+            importlib.invalidate_caches()
 
     def system(self, command: str) -> None:
         """`!command` is not run."""
 
     getoutput = system
 
-    @cached_property
-    def _real(self) -> Any:
-        from IPython.core.interactiveshell import InteractiveShell
 
-        before = dict(self._namespace)
-        shell: Any = InteractiveShell
-        shell.init_history = lambda self: setattr(self, "history_manager", None)  # It would open a database.
-        real = shell(user_ns=self._namespace, ipython_dir=".")
-        self._namespace.update(before)
-        return real
+def _file_in(line: str) -> str:
+    return next(word for word in shlex.split(line) if not word.startswith("-"))

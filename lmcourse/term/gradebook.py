@@ -1,6 +1,7 @@
 """Marks in nbgrader's gradebook, under the same names that stock nbgrader would give them."""
 
 import json
+import logging
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -39,6 +40,7 @@ _HISTORY = "CREATE TABLE IF NOT EXISTS lmcourse_history (author, assignment, jso
 @contextmanager
 def open_gradebook(path: Path) -> Iterator[Gradebook]:
     put_programs_on_path()
+    logging.getLogger("tornado.application").disabled = True  # nbgrader logs a traceback for each error that it raises.
     opened = False
     try:
         if not path.exists():  # Made aside, so that a kill cannot leave half of one.

@@ -84,13 +84,11 @@ class Router:
             return {key[0]}
         holding = self._holding(key)
         ids = {name for cell in copy.notebook.cells for name in (cell.marker, cell.grade_id)}
-        for narrowed in (
-            [each for each in holding if each.name == copy.notebook.assignment],
-            [each for each in holding if each.name != each.chapter and each.name in copy.file.path.parts],
-            [each for each in holding if ids.intersection(item.id for item in each.items)],
-        ):
-            holding = narrowed or holding
-        return {each.name for each in holding}
+        names = {each.name for each in holding}
+        by_exercises = {each.name for each in holding if ids.intersection(item.id for item in each.items)}
+        for sign in ({copy.notebook.assignment}, set(copy.file.path.parts) - {key[0]}, by_exercises):
+            names = names & sign or names
+        return names
 
 
 def _attempt(sheet: Sheet, copy: Copy, parcel: Parcel) -> Attempt:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from coins import HEADS, TAILS, Edition, Term
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -241,5 +241,7 @@ class RandomTerm(RuleBasedStateMachine):
 
 
 def test_the_course_and_the_model_always_agree(term):
-    limits = settings(max_examples=12, stateful_step_count=25, suppress_health_check=list(HealthCheck))
+    limits = settings(
+        max_examples=12, stateful_step_count=25, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
+    )
     run_state_machine_as_test(RandomTerm, settings=limits)

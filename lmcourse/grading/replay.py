@@ -27,7 +27,7 @@ def replay_for(
 ) -> Program | None:
     """For the answer `names` as it stands at the position `cut`. None if that can only be what `sliced` gives."""
     theirs = [at for at in range(cut) if code.lines[at].theirs and code[at].kind != BROKEN]
-    if not _may_differ(code, names, sliced, theirs):
+    if not _may_differ(code, names, sliced, theirs, cut):
         return None
     needed = _needed(code, cells, names, theirs, cut)
     lent = code.needed(
@@ -47,7 +47,7 @@ def replay_for(
     return Program(sources, [place for place, at in enumerate(order) if at not in vital])
 
 
-def _may_differ(code: Code, names: Sequence[str], sliced: Collection[int], theirs: Sequence[int]) -> bool:
+def _may_differ(code: Code, names: Sequence[str], sliced: Collection[int], theirs: Sequence[int], cut: int) -> bool:
     used = [code[at] for at in sliced]
     if any(each.outputs_read for each in used):
         return True
@@ -55,8 +55,9 @@ def _may_differ(code: Code, names: Sequence[str], sliced: Collection[int], their
         theirs = [at for at in theirs if at > min(sliced)]
     touched = {*names, *(name for each in used for name in each.reads | each.binds)}
     imports = {each.source for each in used if each.kind == IMPORT}
-    left_out = [code[at] for at in theirs if at not in sliced and code[at].source not in imports]
-    return any(not each.plain or each.binds & touched for each in left_out)
+    set_at = {name: at for at in sorted(sliced) if at < cut for name in code[at].binds}
+    left_out = [at for at in theirs if at not in sliced and code[at].source not in imports]
+    return any(not code[at].plain or any(set_at.get(x, -1) < at for x in code[at].binds & touched) for at in left_out)
 
 
 def _needed(code: Code, cells: Sequence[Cell], names: Sequence[str], theirs: Sequence[int], cut: int) -> set[int]:

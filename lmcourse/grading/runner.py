@@ -1,12 +1,13 @@
 """Running jobs in a worker process, and carrying on when an answer hangs or kills it."""
 
 import json
+import math
 import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import closing, suppress
 from typing import Self
 
 from lmcourse.errors import CourseError
@@ -27,8 +28,7 @@ class Runner:
     def __init__(self, sandbox: Unconfined, modules: Mapping[str, str] | None = None) -> None:
         self._sandbox, self._modules = sandbox, dict(modules or {})
         self._deadline = time.monotonic() + NOTEBOOK_SECONDS
-        self._process: subprocess.Popen[bytes] | None = None
-        self._cleanup = ExitStack()
+        self._shared: _Process | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -39,80 +39,89 @@ class Runner:
     def run(self, job: Job) -> Reply:
         if time.monotonic() > self._deadline:
             return stopped(job, _overdue(), None)
+        job = job | {"modules": self._modules}
         if job.get("alone"):
-            self._stop()
-        reply = self._exchange(self._process or self.start(), job)
+            with closing(_Process(self._sandbox, self._deadline)) as process:
+                return process.run(job)
+        self._shared = self._shared or _Process(self._sandbox, self._deadline)
+        reply = self._shared.run(job)
         errors = [*reply["problems"], *(outcome.get("error", "") for outcome in reply["outcomes"])]
-        if job.get("alone") or any(error.startswith("MemoryError") for error in errors):  # It may all be taken.
+        if self._shared.has_failed or any(error.startswith("MemoryError") for error in errors):  # It may all be taken.
             self._stop()
         return reply
 
-    def start(self) -> subprocess.Popen[bytes]:
-        folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-        process = self._process = self._sandbox.start(folder)
+    def _stop(self) -> None:
+        if self._shared:
+            self._shared.close()
+            self._shared = None
+
+
+def require_working(sandbox: Unconfined) -> None:
+    _Process(sandbox, math.inf).close()
+
+
+class _Process:
+    """A worker in a folder of its own, and a thread that kills it if it is silent for too long."""
+
+    def __init__(self, sandbox: Unconfined, deadline: float) -> None:
+        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._process = process = sandbox.start(self._folder.name)
+        self._deadline, self._reply_by, self._closed = deadline, math.inf, threading.Event()
+        self._killed = self.has_failed = False
         assert process.stdout and process.stderr
         if process.stdout.readline().strip() != READY.encode():
             process.kill()
             cause = process.stderr.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise CourseError(self._sandbox.trouble(cause))
-        return process
+            self.close()
+            raise CourseError(sandbox.trouble(cause))
+        threading.Thread(target=self._watch, daemon=True).start()
 
-    def _exchange(self, process: subprocess.Popen[bytes], job: Job) -> Reply:
-        assert process.stdin and process.stdout
-        at, killed = None, threading.Event()
+    def run(self, job: Job) -> Reply:
+        assert self._process.stdin
+        at = None
         try:
-            with self._watching(process, job["seconds"], killed):
-                process.stdin.write(json.dumps(job | {"modules": self._modules}).encode() + b"\n")
-                process.stdin.flush()
-                message = json.loads(process.stdout.readline(_MAX_REPLY))
-            while isinstance(message, dict) and "at" in message and time.monotonic() < self._deadline:
+            self._allow(job["seconds"])
+            self._process.stdin.write(json.dumps(job).encode() + b"\n")
+            self._process.stdin.flush()
+            while isinstance(message := self._read(), dict) and "at" in message:
                 at = message["at"] if isinstance(message["at"], int) else None
-                with self._watching(process, job["seconds"], killed):
-                    message = json.loads(process.stdout.readline(_MAX_REPLY))
+                self._allow(job["seconds"])
             return _checked(message, job)
         except (OSError, ValueError, RecursionError):
+            self.has_failed = True
             with suppress(subprocess.TimeoutExpired):
-                process.wait(GRACE)
-            outcome = self._cause(process.returncode, killed.is_set(), job["seconds"])
-            self._stop()
-            return stopped(job, outcome, at)
-
-    @contextmanager
-    def _watching(self, process: subprocess.Popen[bytes], seconds: float, killed: threading.Event) -> Iterator[None]:
-        def kill() -> None:
-            killed.set()
-            process.kill()
-
-        timer = threading.Timer(min(PATIENCE * seconds + GRACE, self._deadline - time.monotonic()), kill)
-        timer.daemon = True
-        timer.start()
-        try:
-            yield
+                self._process.wait(GRACE)
+            return stopped(job, self._cause(job["seconds"]), at)
         finally:
-            timer.cancel()
+            self._reply_by = math.inf
 
-    def _cause(self, exit_code: int | None, by_us: bool, seconds: float) -> Outcome:
-        if exit_code in _OUT_OF_PROCESSOR_TIME:
+    def close(self) -> None:
+        self._closed.set()
+        with suppress(OSError), self._process:  # Closes the pipes and waits.
+            self._process.kill()
+        self._folder.cleanup()
+
+    def _allow(self, seconds: float) -> None:
+        self._reply_by = min(time.monotonic() + PATIENCE * seconds + GRACE, self._deadline)
+
+    def _read(self) -> object:
+        assert self._process.stdout
+        return json.loads(self._process.stdout.readline(_MAX_REPLY))
+
+    def _watch(self) -> None:
+        while not self._closed.wait(0.25):
+            if time.monotonic() > self._reply_by:
+                self._killed = True
+                self._process.kill()
+
+    def _cause(self, seconds: float) -> Outcome:
+        if self._process.returncode in _OUT_OF_PROCESSOR_TIME:
             return too_slow(seconds)
-        if time.monotonic() >= self._deadline:
-            return _overdue()
-        if by_us:
-            return starved(seconds)
-        if exit_code in _KILLED:
+        if self._killed:
+            return _overdue() if time.monotonic() >= self._deadline else starved(seconds)
+        if self._process.returncode in _KILLED:
             return crashed() | {"doubt": "it was killed from outside, as when the machine is out of memory"}
         return crashed()
-
-    def _stop(self) -> None:
-        if self._process:
-            with suppress(OSError), self._process:  # Closes the pipes and waits.
-                self._process.kill()
-            self._process = None
-        self._cleanup.close()
-
-
-def require_working(sandbox: Unconfined) -> None:
-    with Runner(sandbox) as runner:
-        runner.start()
 
 
 def _overdue() -> Outcome:

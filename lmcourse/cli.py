@@ -15,8 +15,8 @@ from lmcourse.exercises.record import installed_sheets
 from lmcourse.extras import require_extra
 from lmcourse.jupyter.launch import open_lab
 from lmcourse.reports import say
-from lmcourse.term.commands import Class, Course, NoSandbox, Scheduler, progress_bar
 from lmcourse.term.commands import app as class_commands
+from lmcourse.term.commands.shared import Class, Course, NoSandbox, Scheduler, progress_bar
 
 app = typer.Typer(help="A hands-on course on language models.", add_completion=False, pretty_exceptions_enable=False)
 

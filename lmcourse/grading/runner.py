@@ -43,12 +43,14 @@ class Runner:
         if job.get("alone"):
             with closing(_Process(self._sandbox, self._deadline)) as process:
                 return process.run(job)
+        is_used = self._shared is not None
         self._shared = self._shared or _Process(self._sandbox, self._deadline)
         reply = self._shared.run(job)
         errors = [*reply["problems"], *(outcome.get("error", "") for outcome in reply["outcomes"])]
-        if self._shared.has_failed or any(error.startswith("MemoryError") for error in errors):  # It may all be taken.
+        lacks_memory = any(error.startswith("MemoryError") for error in errors)
+        if self._shared.has_failed or lacks_memory:
             self._stop()
-        return reply
+        return self.run(job) if lacks_memory and is_used else reply  # An earlier answer may have taken it all.
 
     def _stop(self) -> None:
         if self._shared:

@@ -1,6 +1,7 @@
 """Marks in Canvas's gradebook."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from lmcourse.errors import CourseError
 from lmcourse.term.assignments import FromSheet
 from lmcourse.term.export import Export
-from lmcourse.term.people import could_be
+from lmcourse.term.people import Student, could_be
 from lmcourse.term.results import EXCUSED
 from lmcourse.term.roster import entries_in, is_canvas
 from lmcourse.term.standings import group_warning, number
@@ -28,18 +29,19 @@ def fill_gradebook(export: Export, path: Path) -> str:
     title = assignment.name if place is None else table.header[place]
     rows = [[*(table.header[x] for x in kept), title], ["Points Possible", *[""] * (len(kept) - 1), number(most)]]
     taken, groups = set[str](), []
-    names = [entry.name for entry in entries.values()]
+    names = Counter(entry.name for entry in entries.values())
     for line, entry in entries.items():
         before = "" if place is None else table.rows[line][place]
         student = export.student(entry.keys, taken)
-        student = student or (people.find(entry.keys, entry.name, taken) if names.count(entry.name) == 1 else None)
+        student = student or (people.find(entry.keys, entry.name, taken) if names[entry.name] == 1 else None)
         standing = None
         if student:
             taken.add(student.id)
+            _link(export, student, entry.keys["canvas"])
             known = assignment.from_sheet.get(student.id, FromSheet())
             assignment.from_sheet[student.id] = replace(known, excused=before.upper() == "EX")
             standing = export.standing(student)
-            is_group = standing.result.author in assignment.groups.values() or standing.result.author != student.id
+            is_group = standing.result.author in assignment.groups.values()
             if not is_group and not could_be(label := standing.result.sent_as, entry.name):
                 groups.append(f"{entry.name}: {group_warning(label)}")
         if before.upper() == "EX" or (standing and standing.status == EXCUSED):
@@ -52,8 +54,17 @@ def fill_gradebook(export: Export, path: Path) -> str:
     export.remarks += [each for each in groups if each not in export.remarks]
     if groups and export.zeroed:
         raise CourseError(f"a group's other members might get a zero. {groups[0]}")
-    export.finish(has_left=lambda student: student.keys.get("canvas", "").isdigit())
+    listed = {entry.keys["canvas"] for entry in entries.values()}
+    export.finish(has_left=lambda x: x.keys.get("canvas", "").isdigit() and x.keys["canvas"] not in listed)
     return as_csv(rows)
+
+
+def _link(export: Export, student: Student, canvas_id: str) -> None:
+    """If the roster lacked Canvas's ids, their work may have been filed under a stranger who has theirs."""
+    stranger = export.folder.people.find({"canvas": canvas_id}, "")
+    is_unlinked = student.id not in export.assignment.authors
+    if stranger and not stranger.on_roster and stranger.id in export.results and is_unlinked:
+        export.assignment.file_under(student.id, stranger.id)
 
 
 def _column(export: Export, table: Table, kept: Sequence[int], students: Sequence[list[str]]) -> int | None:
@@ -70,14 +81,13 @@ def _column(export: Export, table: Table, kept: Sequence[int], students: Sequenc
     else:
         name = assignment.name.partition("-")[2] if assignment.name == assignment.chapter else assignment.name
         found = [x for x, title in titles.items() if _ID.search(title) and _words(name) in _words(_ID.sub("", title))]
-        found = [place for place in found if titles[place] not in others]
     if len(found) > 1:
         raise CourseError(f"choose with --column between {' and '.join(repr(titles[x]) for x in found)}")
     if found and asked:
         assignment.column = titles[found[0]]
         if assignment.column in others:
             export.remarks.append(f"{others[assignment.column]} was exported to this column too")
-    elif found and any(row[found[0]].upper() not in ("", "EX", "N/A") for row in students):
+    elif found and (titles[found[0]] in others or any(x[found[0]].upper() not in ("", "EX", "N/A") for x in students)):
         advice = "if it is this assignment's, name it with --column. If not, add an assignment in Canvas and name that"
         raise CourseError(f"the column {titles[found[0]]!r} already holds marks: {advice}")
     export.remarks.append(f"the marks are in {repr(titles[found[0]]) if found else 'a new column'}")

@@ -42,7 +42,7 @@ class ClassFolder:
         self.late = LatePolicy(**stored.get("late", {}))
         self.book: str = stored.get("book", "")
         self.zone_name: str = stored.get("zone", "")
-        self._assumed: list[str] = stored.get("assumed", [])  # Times typed before the zone was known, with no offset.
+        self._assumed: list[str] = stored.get("assumed", [])  # The times that were typed with no offset.
 
     def save(self) -> None:
         stored = {
@@ -68,9 +68,9 @@ class ClassFolder:
 
     def time(self, typed: str) -> str:
         """In the class's zone or, until that is known, in this machine's."""
-        time = read_time(typed, self.zone)
+        time = read_time(typed, None)
         if time.tzinfo is None:
-            time = time.astimezone()
+            time = time.replace(tzinfo=self.zone) if self.zone else time.astimezone()
             self._assumed.append(time.isoformat())
         return time.isoformat()
 
@@ -78,7 +78,7 @@ class ClassFolder:
         """A teacher who typed 17:00 on a machine in another zone meant 17:00 in this one."""
         zone = read_zone(name)
         meant = {time: datetime.fromisoformat(time).replace(tzinfo=zone).isoformat() for time in self._assumed}
-        self.zone_name, self._assumed = name, []
+        self.zone_name, self._assumed = name, list(meant.values())
         for assignment in self.assignments.values():
             assignment.due = assignment.due and meant.get(assignment.due, assignment.due)
             for times in (assignment.extensions, assignment.handed_in):

@@ -150,6 +150,15 @@ def _add_new_cells(gradebook: Gradebook, submission: SubmittedAssignment) -> Non
 
 def marks_in(gradebook: Gradebook) -> Marks:
     """Of each exercise that has had an outcome."""
+    marks: Marks = defaultdict(dict)
+    for (author, assignment, exercise), mark in every_mark(gradebook).items():
+        if mark.history.answer:
+            marks[author, assignment][exercise] = mark
+    return marks
+
+
+def every_mark(gradebook: Gradebook) -> dict[tuple[str, str, str], Mark]:
+    """By author, assignment and exercise."""
 
     def rows(kind: type[Grade] | type[Comment], *columns: object) -> list[tuple[Any, ...]]:
         query = gradebook.db.query(SubmittedAssignment.student_id, api.Assignment.name, BaseCell.name, *columns)
@@ -161,10 +170,9 @@ def marks_in(gradebook: Gradebook) -> Marks:
     comments = {tuple(key): comment for *key, comment in rows(Comment, Comment.manual_comment) if comment}
     kept = gradebook.db.execute(text("SELECT author, assignment, json FROM lmcourse_history"))
     histories = {(author, name): _histories(stored) for author, name, stored in kept}
-    marks: Marks = defaultdict(dict)
-    columns = (Grade.auto_score, Grade.manual_score, Grade.extra_credit, Grade.needs_manual_grade)
+    marks, columns = {}, (Grade.auto_score, Grade.manual_score, Grade.extra_credit, Grade.needs_manual_grade)
     for author, name, cell, automatic, given, extra, flagged in rows(Grade, *columns):
-        if history := histories.get((author, name), {}).get(exercise := cell.removesuffix(check_id(""))):
-            comment = comments.get((author, name, exercise), "")
-            marks[author, name][exercise] = Mark(automatic, given, extra, comment, flagged, history)
+        key = (author, name, exercise := cell.removesuffix(check_id("")))
+        history = histories.get((author, name), {}).get(exercise, History())
+        marks[key] = Mark(automatic, given, extra, comments.get(key, ""), flagged, history)
     return marks

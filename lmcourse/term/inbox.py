@@ -11,8 +11,10 @@ from lmcourse.grading.submission import is_clutter, is_notebook
 from lmcourse.term.people import People
 
 TIMESTAMP = "timestamp.txt"
-_MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_(?:file|onlinetext|comments)_?(?P<file>.*)")
-_CANVAS_QUIZ = re.compile(r"(?P<name>[\w-]*?)(?P<id>\d+)_question_\d+_(?P<serial>\d+)_(?P<file>.+)")
+# A student may give a file any name. So that Canvas's `_41_9001_` before it is never taken for part of a name:
+_NAME = r"(?P<name>(?:(?!_\d+_\d).)*?)"
+_MOODLE = re.compile(_NAME + r"(?:_(?P<id>\d+))?_assignsubmission_(?:file|onlinetext|comments)_?(?P<file>.*)")
+_CANVAS_QUIZ = re.compile(_NAME + r"(?P<id>\d+)_question_\d+_(?P<serial>\d+)_(?P<file>.+)")
 _CANVAS = (
     r"(?:(?P<name>{})_)??(?P<late>LATE_)?(?P<id>\d+|anon_[A-Za-z0-9]+)_"
     r"(?:(?P<serial>\d+)_(?P<file>.+)|(?:text|link)\.html)"
@@ -64,10 +66,17 @@ def open_download(submissions: Path, not_people: Collection[str], leave_out: Pat
         files = [file for file in files if not is_clutter(file.path)]
     if inner := _unwrapped(files, not_people, people, is_zip=submissions.is_file()):
         files, empty = inner, []
+    for system, pattern in _OTHER_SYSTEMS.items():
+        paths = [file.path for file in files if _is_work(file)]
+        is_sorted = len({path.parts[0] for path in paths}) > 1  # Then the folders say whose each file is.
+        if paths and all(any(map(pattern.fullmatch, path.parts[: 1 if is_sorted else 2])) for path in paths):
+            raise CourseError(
+                f"{submissions} looks like {system}'s download: give each student a folder, named by their id"
+            )
 
     parcels: dict[tuple[str, str], Parcel] = {}
     for parcel in filter(None, (_owner(PurePosixPath(name, "_"), people) for name in empty)):
-        parcels[parcel.system, parcel.id] = replace(parcel, serials={})
+        parcels[parcel.system, parcel.id] = parcel
     for file in files:
         if not (owner := _owner(file.path, people)):
             if _is_work(file):
@@ -101,9 +110,6 @@ def _add(parcel: Parcel, file: File, people: People) -> None:
 
 def _owner(path: PurePosixPath, people: People) -> Parcel | None:
     top = path.parts[0]
-    for system, pattern in _OTHER_SYSTEMS.items():
-        if pattern.fullmatch(top):
-            raise CourseError(f"{top} looks like {system}'s, which is not read: give each student a subfolder")
     if moodle := _MOODLE.fullmatch(top):
         return Parcel("moodle", moodle["id"] or moodle["name"], moodle["name"])  # Its default group has no number.
     if len(path.parts) > 1:
@@ -152,9 +158,8 @@ def _require_understood(parcels: list[Parcel], submissions: Path, not_people: Co
             f"{submissions} has no subfolders, and no files from Canvas or Moodle: it needs one a student"
         )
     for parcel in (each for each in parcels if not each.system and not people.called(each.id)):
-        inner = {
-            (x.system, x.id) for x in _inner_owners(parcel.files, people) if x and (x.system or people.called(x.id))
-        }
+        inner = {x.id for x in _inner_owners(parcel.files, people) if x and (x.system or people.called(x.id))}
+        inner |= {student.id for file in parcel.files if (student := people.called(file.path.stem))}
         if parcel.id in not_people or len(inner) > 1:
             advice = "give a folder or a zip that has one subfolder for each student"
             raise CourseError(f"{parcel.id} in {submissions} is not one student's folder: {advice}")

@@ -27,11 +27,13 @@ class Mark:
     flagged: bool = False  # Formgrader's "needs manual grade".
     history: History = field(default_factory=History)
 
+    @property
+    def uncapped(self) -> float:
+        return ((self.automatic or 0) if self.given is None else self.given) + (self.extra or 0)
+
     def score(self, bonus: bool = False) -> float:
         """Extra credit goes past the maximum only with `bonus`, as it did in 0.1."""
-        points = self.history.points
-        plain = min(max((self.automatic or 0) if self.given is None else self.given, 0), points)
-        return plain + (self.extra or 0) if bonus else min(plain + (self.extra or 0), points)
+        return min(max(self.uncapped, 0), self.history.points + bonus * (self.extra or 0))
 
     def doubt(self, outcome: Outcome) -> str:
         """Why the teacher is to review an automatic mark, until they give one of their own."""

@@ -13,14 +13,15 @@ from typing import Any
 
 from lmcourse.authoring.recording import Recording
 from lmcourse.errors import CourseError
-from lmcourse.exercises.verdict import Verdict
+from lmcourse.exercises.verdict import NOT_ATTEMPTED, Verdict
 from lmcourse.grading.submission import Cell, Notebook
 from lmcourse.term.answers import identity_of
 from lmcourse.term.assignments import Assignment, FromSheet, Item
 from lmcourse.term.attempts import digest_of
 from lmcourse.term.folder import ClassFolder, undamaged
+from lmcourse.term.formgrader import prepare
 from lmcourse.term.frozen import Frozen, fingerprint, freeze
-from lmcourse.term.gradebook import keep_histories, open_gradebook
+from lmcourse.term.gradebook import every_mark, keep_histories, open_gradebook
 from lmcourse.term.marks import History, answer_of
 from lmcourse.term.people import lms_key
 from lmcourse.term.results import PARTLY_UNREADABLE, UNREADABLE, Attempt, Outcome, Result
@@ -35,6 +36,7 @@ def from_version_1(folder: ClassFolder, stored: dict[str, Any]) -> None:
     for person in folder.people.students.values():
         person.on_roster &= person.name != TEST_STUDENT or "number" in person.keys
     with open_gradebook(folder.gradebook) as gradebook:
+        by_teacher = {key for key, mark in every_mark(gradebook).items() if mark.given or mark.extra or mark.comment}
         for name, chapter in stored.get("chapters", {}).items():
             assignment = folder.assignments[name] = _assignment(name, chapter)
             points = {item.id: item.points for item in assignment.items}
@@ -42,10 +44,13 @@ def from_version_1(folder: ClassFolder, stored: dict[str, Any]) -> None:
                 if (path := backup / "results" / student / f"{name}.json").exists():
                     with undamaged(folder.path / path.relative_to(backup), "delete it, and grade that student again"):
                         result = _result(folder, assignment, student, json.loads(path.read_bytes()))
+                    marked = [item for item in assignment.items if (student, name, item.id) in by_teacher]
+                    result = _with_blanks(result, marked)
                     folder.keep(result)
                     histories = {x.id: History(points[x.id], answer_of(x)) for x in result.outcomes}
                     keep_histories(gradebook, student, name, histories)
         gradebook.db.commit()
+    prepare(folder)
     folder.save()
 
 
@@ -108,6 +113,13 @@ def _result(folder: ClassFolder, assignment: Assignment, student: str, old: dict
         result.attempts.append(Attempt(name, digest_of(notebook), stamp=stamp, late=old["flagged_late"], rebuilt=True))
         folder.keep_notebook(result, result.attempts[-1], notebook)
     return result
+
+
+def _with_blanks(result: Result, marked: Sequence[Item]) -> Result:
+    """A later hand-in that lacked a notebook wiped its answers, but the teacher's marks for them still counted."""
+    answered, lost = {each.id for each in result.outcomes}, Verdict(NOT_ATTEMPTED, "The answer was not kept.")
+    blanks = [Outcome(x.id, verdict=None if x.written else lost) for x in marked if answered and x.id not in answered]
+    return replace(result, outcomes=[*result.outcomes, *blanks])
 
 
 def _outcome(old: dict[str, Any]) -> Outcome:

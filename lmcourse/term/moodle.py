@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from lmcourse.errors import CourseError
@@ -41,6 +42,10 @@ def fill_worksheet(export: Export, path: Path) -> str:
     for row in rows:
         if row.student:
             assignment.from_sheet[row.student.id] = _dates(export, table, row)
+    due, zone = assignment.due and datetime.fromisoformat(assignment.due), export.folder.zone
+    if due and zone and due.utcoffset() != due.astimezone(zone).utcoffset():
+        there = f"{due.astimezone(zone):%Y-%m-%d %H:%M} in {zone}"
+        export.remarks.append(f"{assignment.name} was due {due}, which is {there}. `class release --due` changes that")
     for row in rows:
         standing, name = export.standing(row.student) if row.student else None, row.name or row.identifier
         if not (most := _amount(row.cells[limit])):

@@ -1,7 +1,7 @@
 """Whose each parcel is: a student's, a group's, or that of one of several with the same name."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from lmcourse.errors import CourseError
 from lmcourse.term.assignments import Assignment
@@ -15,17 +15,36 @@ def identify(parcels: Sequence[Parcel], people: People, assignment: Assignment) 
     """The owner of each. Two parcels never have the same one, and a stranger is added."""
     names = Counter(parcel.name for parcel in parcels)
     owners: dict[int, Student] = {}
+    taken: set[str] = set()
     for place in sorted(range(len(parcels)), key=lambda place: parcels[place].id not in people.students):
-        parcel, taken = parcels[place], {owner.id for owner in owners.values()}
-        if parcel.system == "moodle":
-            owners[place] = _from_moodle(parcel, people, assignment, taken, names[parcel.name] > 1)
-        elif parcel.system == "canvas":
-            owners[place] = _from_canvas(parcel, people, assignment, taken, names[parcel.name] > 1)
+        parcel = parcels[place]
+        if parcel.system:
+            find = _from_moodle if parcel.system == "moodle" else _from_canvas
+            owners[place] = find(parcel, people, assignment, taken, names[parcel.name] > 1)
         else:
             owners[place] = people.called(parcel.id, taken) or people.add(parcel.id, parcel.id, {})
         if owners[place].id in taken:
-            raise CourseError(f"two hand-ins are both for {parcel.name}: leave only the one that is to count")
+            raise CourseError(f"two hand-ins are both {owners[place].id}'s: leave only the one that is to count")
+        taken.add(owners[place].id)
+    labels = {owners[place].id: x.name for place, x in enumerate(parcels) if x.system and names[x.name] == 1}
+    place_groups(labels, people, assignment)
     return [owners[place] for place in range(len(parcels))]
+
+
+def place_groups(labels: Mapping[str, str], people: People, assignment: Assignment) -> None:
+    """`labels` are the names on authors' files. Where one is a group's, its members get that author's mark.
+
+    They are the members of the day that this is first known, since groups change from one assignment to the next.
+    """
+    groups = people.groups()
+    for author, label in labels.items():
+        members = groups.get(group := group_key(label), [])
+        is_a_student = any(each.on_roster for each in people.named(label))
+        fits = people.students[author] in members or not people.students[author].on_roster
+        if members and fits and not is_a_student and group not in assignment.groups:
+            assignment.groups[group] = author
+            for member in members:
+                assignment.file_under(member.id, author)
 
 
 def author_of(
@@ -36,7 +55,7 @@ def author_of(
     if parcel.system == "moodle" or author == owner.id:
         return owner.id
     if assignment.sharing(author) == [owner.id] and not people.students[author].on_roster:
-        return author  # It is they, under the name that Moodle's download gave them.
+        return author  # It is they, under a name that a download gave them.
     if has_work:
         assignment.file_under(owner.id, owner.id)
         remarks.append(f"{owner.id} has handed {assignment.name} in alone, and no longer has the mark of {author}.")
@@ -47,40 +66,29 @@ def _from_canvas(
     parcel: Parcel, people: People, assignment: Assignment, taken: Collection[str], shared: bool
 ) -> Student:
     """A group's files have the group's name, and the number of any one of its members."""
-    keys, group = {"canvas": parcel.id}, group_key(parcel.name)
-    if student := people.find(keys, "" if shared else parcel.name, taken):
-        people.learn(student, "", keys)
-    else:
-        student = people.add(f"{parcel.name}_{parcel.id}".lstrip("_"), parcel.name, keys)
-    if group in assignment.groups and assignment.author_for(student.id) == assignment.groups[group]:
-        return people.students[assignment.groups[group]]
-    if group not in assignment.groups and student in (members := people.members(group)):
-        _form(assignment, group, student, members)
-    return student
+    keys, author = {"canvas": parcel.id}, assignment.groups.get(group_key(parcel.name))
+    student = people.find(keys, "") or people.find(keys, "" if shared else parcel.name, taken)
+    if author and not shared and (not student or assignment.author_for(student.id) == author):
+        return people.students[author]
+    if student:
+        return people.learn(student, "", keys)
+    return people.add(f"{parcel.name}_{parcel.id}".lstrip("_"), parcel.name, keys)
 
 
 def _from_moodle(
     parcel: Parcel, people: People, assignment: Assignment, taken: Collection[str], shared: bool
 ) -> Student:
     """Its number is a group's or a participant's, and says nothing of who they are in the roster."""
-    keys, group = {lms_key("moodle", assignment.name): parcel.id}, group_key(parcel.name)
-    namesakes = [each for each in people.named(parcel.name) if parcel.name != BLIND]
-    members = [] if namesakes or shared else people.members(group)
-    if not (student := people.find(keys, "", taken)):
-        free = [each for each in namesakes if each.id not in taken and not each.keys.keys() & keys.keys()]
-        listed = [each for each in free if each.keys.get("participant") == parcel.id]
-        if found := listed or (free if len(free) == 1 and not shared else []):
-            return people.learn(found[0], "", keys)
-        label = f"{parcel.name} {parcel.id}" if shared or namesakes or parcel.name == BLIND else parcel.name
-        student = people.add(label, parcel.name, keys, stands_in=bool(members or free))
-        assignment.unplaced |= {student.id: [each.id for each in free]} if free else {}
-    if members and group not in assignment.groups:
-        _form(assignment, group, student, members)
+    keys = {lms_key("moodle", assignment.name): parcel.id}
+    if student := people.find(keys, ""):
+        return student
+    namesakes = people.named(parcel.name) if parcel.name != BLIND else []
+    free = [each for each in namesakes if each.id not in taken and not each.keys.keys() & keys.keys()]
+    listed = [each for each in free if each.keys.get("participant") == parcel.id]
+    if found := listed or (free if len(free) == 1 and not shared else []):
+        return people.learn(found[0], "", keys)
+    candidates = [each.id for each in free if each.on_roster]
+    label = f"{parcel.name} {parcel.id}" if shared or namesakes or parcel.name == BLIND else parcel.name
+    student = people.add(label, parcel.name, keys, stands_in=bool(candidates))
+    assignment.unplaced |= {student.id: candidates} if candidates else {}
     return student
-
-
-def _form(assignment: Assignment, group: str, author: Student, members: Sequence[Student]) -> None:
-    """Its members are those of the day that it is first graded, since groups change from one assignment to the next."""
-    assignment.groups[group] = author.id
-    for member in members:
-        assignment.file_under(member.id, author.id)

@@ -39,8 +39,12 @@ class People:
     def named(self, name: str) -> list[Student]:
         return [self.students[each] for each in sorted(self._by_name.get(_spellings(name)[0], ()))]
 
-    def members(self, group: str) -> list[Student]:
-        return [x for x in self.students.values() if x.on_roster and group and group in map(group_key, x.groups)]
+    def groups(self) -> dict[str, list[Student]]:
+        found = defaultdict(list)
+        for student in (each for each in self.students.values() if each.on_roster):
+            for group in set(map(group_key, student.groups)) - {""}:
+                found[group].append(student)
+        return found
 
     @property
     def has_roster(self) -> bool:

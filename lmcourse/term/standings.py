@@ -72,9 +72,10 @@ class Standing:
 
     @property
     def due(self) -> datetime | None:
-        granted = [self.assignment.extensions.get(self.student.id), self.assignment.due and self._from_sheet.extension]
-        times = [time for time in granted if time] or filter(None, [self.assignment.due])
-        return max(map(datetime.fromisoformat, times), default=None)
+        """An extension never makes it earlier, though the class's date has since been put back."""
+        due = self.assignment.due
+        times = [due, self.assignment.extensions.get(self.student.id), due and self._from_sheet.extension]
+        return max(map(datetime.fromisoformat, filter(None, times)), default=None)
 
     @cached_property
     def handed_in(self) -> datetime | None:
@@ -147,11 +148,7 @@ class Standing:
         marks, flagged_late = self.marks, any(attempt.late for attempt in self.result.counting.values())
         changed = any(marks[x].given is not None or marks[x].history.last_given is not None for x in self.to_mark)
         untimed = self._is_timed and not self.handed_in and not flagged_late and "canvas" not in self.student.keys
-        capped = any(
-            (mark.given or mark.automatic or 0) + (mark.extra or 0) > self.scores[x]
-            for x, mark in marks.items()
-            if mark.given != 0
-        )
+        capped = any(mark.uncapped > self.scores[name] for name, mark in marks.items())
         checks = {
             "a written answer has changed since it was marked": changed,
             "a mark of yours is more than its exercise is worth, and counts as the maximum": capped,
@@ -190,7 +187,7 @@ class Standing:
 
 
 def group_warning(label: str) -> str:
-    advice = "if that is a group, import Canvas's list of groups with `lmcourse class roster`, and grade again"
+    advice = "if that is a group, import Canvas's list of groups with `lmcourse class roster`"
     return f"handed in as {label!r}, which is not their name: {advice}"
 
 
@@ -202,7 +199,7 @@ def standings_in(folder: ClassFolder) -> list[Standing]:
     for assignment in (each for each in folder.assignments.values() if each.graded):
         results, for_others = folder.results(assignment.name), set(assignment.authors.values())
         for student in folder.people.students.values():
-            is_real = student.on_roster or student.dropped or not (student.stands_in or student.id in for_others)
+            is_real = not student.stands_in and (student.on_roster or student.dropped or student.id not in for_others)
             result = results.get(assignment.author_for(student.id))
             if is_real and (result or student.on_roster):
                 found.append(standing_of(folder, assignment, student, result, marks))

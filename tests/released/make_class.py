@@ -81,6 +81,19 @@ header = "Identifier,Full name,Status,Grade,Maximum grade,Last modified (submiss
 row = 'Participant 7,Kit marked,Submitted,,100.00,"Sunday, 10 January 2027, 4:30 PM",-'
 (ROOT / "worksheet.csv").write_text(f"{header}\n{row}\n", encoding="utf-8")
 lmcourse("class", "export", 3, "--moodle", ROOT / "worksheet.csv", "--out", ROOT / "upload.csv")
+
+CLASS = ROOT / "wiped"  # A second hand-in that lacked the first notebook.
+lmcourse("class", "release", 15, "--notebook", "prediction", "--notebook", "tokens")
+hand_in("first/ada/a.ipynb", {WRITTEN: "Neither."})
+lmcourse("grade", ROOT / "first")
+with Gradebook(f"sqlite:///{CLASS / 'gradebook.db'}") as book:
+    book.find_grade(WRITTEN, NAME, CHAPTER, "ada").manual_score = 3
+    book.db.commit()
+hand_in("second/ada/b.ipynb", {}, name="2-tokens")
+lmcourse("grade", ROOT / "second")
+shutil.rmtree(CLASS / "release")
+
+CLASS = ROOT / "class"
 for made_again in ("feedback", "release/02-loss", f"release/{EARLY}"):
     shutil.rmtree(CLASS / made_again)
 for bundle in CLASS.glob("release/*.zip"):

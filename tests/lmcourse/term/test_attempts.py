@@ -67,6 +67,15 @@ def test_only_a_changed_answer_makes_a_hand_in_later(term):
     assert "a later attempt brought a larger late penalty" in term.grade() and term.rows()["ada"]["days_late"] == "2"
 
 
+def test_an_extension_never_makes_work_late(term):
+    term.do("release", 2, "--due", "2027-01-10")
+    term.hand_in("ada", at="2027-01-15 09:00 UTC")
+    term.grade()
+    term.do("extend", 2, "ada", "2027-01-12")
+    term.do("release", 2, "--due", "2027-01-20")
+    assert term.rows()["ada"]["days_late"] == "0"
+
+
 def test_a_teachers_mark_stays_with_the_answer_that_it_was_given_for(term):
     def after(**changes):
         term.hand_in("ada", **changes)

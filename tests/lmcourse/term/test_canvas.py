@@ -106,12 +106,19 @@ def test_a_groups_mark_goes_to_all_of_it_and_nobody_gets_a_zero_before_it_is_kno
     with pytest.raises(CourseError, match="list of groups"):
         term.export("canvas", sheet(), "--zero-missing")
     term.roster(*GROUPS)
-    download(term, "projectgroup1_101_9001_a.ipynb", why="Because.")
     assert last_column(term.export("canvas", sheet(), "--zero-missing"))[1] == ["13", "8", "8", "0"]
 
     term.roster(*(line.replace("A,,,", "A,Project Group 1,5,") for line in GROUPS))  # For the next assignment.
     download(term, "projectgroup1_102_9005_a.ipynb", why="Because.", double=WRONG_DOUBLE)
     assert term.marks() == {"zng": ("graded", "5"), "aroy": ("graded", "5"), "slee": ("missing", "")}
+
+
+def test_a_roster_without_canvass_ids_is_joined_to_them_at_export(term):
+    term.roster("username,name,group", "zng,Zoe Ng-Smith,", "aroy,Ada Roy,Lab 1", "slee,Sam Lee,Lab 1")
+    download(term, "ngzoë_101_9001_a.ipynb", "lab_1_102_9002_a.ipynb")
+    download(term, "lab_1_103_9003_a.ipynb", double=WRONG_DOUBLE)
+    assert last_column(term.export("canvas", sheet(), "--zero-missing"))[1] == ["13", "7", "4", "4"]
+    assert list(term.marks()) == ["aroy", "slee", "zng"]
 
 
 def test_a_module_finds_its_notebook_under_canvass_names(term):

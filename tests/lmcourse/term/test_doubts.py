@@ -21,6 +21,12 @@ from support import code_cell, position, run, save
 
 pytestmark = pytest.mark.slow
 HELPER = "from helpers import twice\ndef double(x): return twice(x)"
+HOARDS = """import numpy as np
+def double(x):
+    np.kept = None
+    np.kept = np.empty(10**9 + 10**8, 'b')
+    return 2 * x"""
+NEEDS_ROOM = "import numpy as np\ndef quadruple(x): return np.empty(10**9 + 10**8, 'b').size and 4 * x"
 NEWER = "def double[T](x: T): return x + x"
 
 
@@ -87,6 +93,7 @@ def class_of(notebook):
         ),
         "endless": (notebook(quadruple="def quadruple(x):\n    while True: pass"), "graded", 5, ""),
         "endless in C": (notebook(quadruple="def quadruple(x): return sum(range(10**13))"), "graded", 5, ""),
+        "takes the memory": (notebook(double=HOARDS, quadruple=NEEDS_ROOM), "graded", 7, ""),
         "half right": (notebook(pair="low = 1\nhigh = ..."), "graded", 6, ""),
         "second guess below": (notebook(pair="low = 1\nhigh = 3", below=["high = 2"]), "graded", 6, ""),
         "second guess by a call": (notebook(pair="low = 1\nhigh = 2\nexec('hi' + 'gh = 3')"), "graded", 6, ""),
@@ -136,18 +143,18 @@ def test_each_gets_the_status_and_the_score_that_is_due(graded, student):
     _, status, score, cause = graded.expected[student]
     row = graded.rows()[student]
     assert (row["status"], row["score"]) == (status, str(score)) and cause in row["notes"]
-    first = graded.report().partition(f"{COINS} {len(STUDENTS) - 9}")[0].partition("Needs attention")[0]
+    first = graded.report().partition("Needs attention")[0]
     assert (f" {student} , {COINS}" in first) == (status == "needs review") and cause in first
 
 
-def test_what_needs_review_is_not_exported_until_the_teacher_has_given_a_score(graded):
-    sheet = ["Student,ID,SIS Login ID,Section", "A,1,raw,A", "B,2,endless,A"]
-    said, rows = graded.export("canvas", sheet, "--unfinished")
-    assert [row[COINS] for row in rows[1:]] == ["", "5"] and "A: needs review (double: the answer is in a raw" in said
-    graded.hand_in("settled", double=HELPER)
-    graded.grade(source=zipped({"settled/a.ipynb": graded.notebook(double=HELPER)}, graded.root / "one.zip"))
-    graded.give("settled", "double", 2.5)
-    assert graded.export("canvas", [sheet[0], "C,3,settled,A"])[1][1][COINS] == "6.5"
+def test_what_needs_review_is_not_exported_until_the_teacher_has_given_a_score(term):
+    term.hand_in("ada", double=HELPER)
+    term.grade()
+    sheet = ["Student,ID,SIS Login ID,Section", "Ada,1,ada,A"]
+    said, rows = term.export("canvas", sheet, "--unfinished", "--zero-missing")
+    assert rows[1][COINS] == "" and "Ada: needs review (double: it imports helpers" in said
+    term.give("ada", "double", 2.5)
+    assert "\n0 answers were run" in term.grade() and term.export("canvas", sheet)[1][1][COINS] == "6.5"
 
 
 def test_no_solution_reaches_a_student_and_a_hidden_folder_is_named(graded):

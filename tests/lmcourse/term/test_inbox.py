@@ -32,6 +32,8 @@ def parcels(tmp_path, names):
         ("lab_1_101_9001_a.ipynb", ("canvas", "101", "lab_1", False)),
         ("lab_1_LATE_101_9001_a.ipynb", ("canvas", "101", "lab_1", True)),
         ("ngzoë_41_9001_1_prediction.ipynb", ("canvas", "41", "ngzoë", False)),
+        ("ngzoë_41_9001_hw1_question_2_3_a.ipynb", ("canvas", "41", "ngzoë", False)),
+        ("ngzoë_41_9001_x_7_assignsubmission_file_a.ipynb", ("canvas", "41", "ngzoë", False)),
         ("Default group_assignsubmission_file/a.ipynb", ("moodle", "Default group", "Default group", False)),
         ("__a/a.ipynb", ("", "__a", "__a", False)),
         ("zng\\week 3\\a.ipynb", ("", "zng", "zng", False)),
@@ -40,6 +42,11 @@ def parcels(tmp_path, names):
 def test_a_files_name_says_whose_it_is(tmp_path, name, owner):
     [parcel] = parcels(tmp_path, [name, "__MACOSX/._a", "index.html"])
     assert (parcel.system, parcel.id, parcel.name, parcel.late) == owner and len(parcel.files) == 1
+
+
+def test_another_systems_files_are_read_once_they_are_in_students_folders(tmp_path):
+    names = [f"{student}/HW_{student}_attempt_2027-01-31-16-30-00_a.ipynb" for student in ("ada", "bo")]
+    assert [each.id for each in parcels(tmp_path, names)] == ["ada", "bo"]
 
 
 def test_the_folder_round_a_zipped_class_is_no_student(tmp_path):

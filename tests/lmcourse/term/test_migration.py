@@ -54,6 +54,16 @@ def test_it_opens_with_every_mark_as_it_was_and_grading_it_again_moves_none(old)
     assert figures(old) == old.figures and "Your teacher: For marked." in old.page("marked", CHAPTER)
 
 
+def test_a_mark_for_an_answer_that_was_wiped_is_kept_and_the_answer_can_come_back(old):
+    old.folder = old.root / "wiped"
+    before = figures(old)
+    old.do("report")
+    assert figures(old) == before and float(before[0]["score"]) == float(before[0]["auto_score"]) + 3
+    small_course(old.course, f"{CHAPTER}/2-tokens")
+    old.grade(source=old.root / "first")
+    assert figures(old)[0]["auto_score"] == figures(old)[0]["auto_max"] and "Neither." in old.page("ada", CHAPTER)
+
+
 def test_a_kill_part_way_loses_nothing(old, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(ClassFolder, "save", lambda self: 1 / 0)

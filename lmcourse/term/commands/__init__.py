@@ -1,0 +1,24 @@
+"""The `lmcourse class` commands. Each imports its slow libraries only when it is run."""
+
+from collections.abc import Callable
+
+import typer
+
+from lmcourse.extras import require_extra
+from lmcourse.term.commands import dates, marks, people, setting
+
+app = typer.Typer(help="Run a term: roster, release, dates, marking, report and export.")
+
+
+@app.callback()
+def _needs_the_teachers_tools() -> None:
+    require_extra("teacher")
+
+
+_IN_A_TERMS_ORDER: list[Callable[..., None]] = [
+    *(people.roster, dates.timezone, dates.late, setting.release, setting.collect, marks.mark, marks.report),
+    *(marks.amend, dates.extend, dates.received, people.excuse, people.share, people.drop, marks.export),
+    setting.gradescope,
+]
+for _command in _IN_A_TERMS_ORDER:
+    app.command()(_command)

@@ -17,6 +17,8 @@ from lmcourse.term.release import bundle_path, write_bundle
 from lmcourse.term.results import Result
 from lmcourse.term.standings import Standing, number, standings_in
 
+_ONLY_ANSWERS = "0.1 kept no notebooks: an answer that needs another cell keeps its verdict until its file is graded."
+
 
 def amend(
     folder: ClassFolder,
@@ -42,14 +44,11 @@ def amend(
     changed = differences(before, frozen) if before else []
     lines = [f"These differ from the course: {', '.join(changed)}."] * bool(changed)
     lines += [f"{old.name} would be out of {new.points}, not {old.points}."] * (new.points != old.points)
-    standings = [each for each in standings_in(folder) if each.assignment.name == old.name and each.result.outcomes]
+    standings = [x for x in standings_in(folder, unplaced_too=True) if x.assignment is old and x.result.outcomes]
     changes = list(_changes(standings, new, {result.author: result for _, result in marked}))
     lines += [*changes, f"{len(changes)} of {len(standings)} marks would change."]
     if any(attempt.rebuilt for result in results.values() for attempt in result.counting.values()):
-        lines.append(
-            "Version 0.1 kept only the answer cells. An answer that needs another cell keeps its verdict until"
-        )
-        lines[-1] += " you grade that student's files again."
+        lines.append(_ONLY_ANSWERS)
     if not agree(lines):
         return False
 

@@ -108,7 +108,7 @@ class Standing:
             found.append(f"an amendment was cut short: run `lmcourse class amend {assignment.name}` again")
         if not result.outcomes and (maybe := [x for x, some in assignment.unplaced.items() if self.student.id in some]):
             advice = "exporting to Moodle's worksheet settles that, and so does `lmcourse class share`"
-            found.append(f"a namesake or they handed in {' and '.join(map(repr, maybe))}: {advice}")
+            found.append(f"they or a namesake handed in {' and '.join(map(repr, maybe))}: {advice}")
         if self._is_timed and assignment.handed_in.keys().isdisjoint((self.student.id, result.author)):
             unclear = [x.stamp for x in result.counting.values() if x.stamp and not read_stamp(x.stamp, self.zone)]
             advice = "use `lmcourse class timezone` or `lmcourse class received`"
@@ -191,7 +191,7 @@ def group_warning(label: str) -> str:
     return f"handed in as {label!r}, which is not their name: {advice}"
 
 
-def standings_in(folder: ClassFolder) -> list[Standing]:
+def standings_in(folder: ClassFolder, unplaced_too: bool = False) -> list[Standing]:
     """Of everyone with a result or on the roster, in every assignment that has been graded."""
     with open_gradebook(folder.gradebook) as gradebook:
         marks = marks_in(gradebook)
@@ -201,7 +201,7 @@ def standings_in(folder: ClassFolder) -> list[Standing]:
         for student in folder.people.students.values():
             is_real = not student.stands_in and (student.on_roster or student.dropped or student.id not in for_others)
             result = results.get(assignment.author_for(student.id))
-            if is_real and (result or student.on_roster):
+            if (is_real or (unplaced_too and student.id in assignment.unplaced)) and (result or student.on_roster):
                 found.append(standing_of(folder, assignment, student, result, marks))
     return sorted(found, key=lambda each: (each.student.id, each.assignment.name))
 

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from classroom import FULL, NAME, grade, grades, lmcourse, rows_of, sandbox_flags, small_course, worked, zipped
-from support import CHAPTER, ROOT, copy_course, position, run, save
+from support import CHAPTER, RELEASED, ROOT, copy_course, position, run, save
 
 GUIDE = (ROOT / "book" / "teaching.md").read_text(encoding="utf-8")
 EXTENDING = (ROOT / "book" / "extending.md").read_text(encoding="utf-8")
@@ -19,18 +19,32 @@ def test_its_commands_run_in_order(tmp_path, monkeypatch):
     monkeypatch.chdir(course := small_course(tmp_path / "course"))
     sheets = {
         "roster.csv": re.search(r"```text\n(.*?)```", GUIDE, re.DOTALL)[1],
-        "gradebook.csv": "Student,ID,SIS Login ID,Section\nSecond Student,7,s2,A\n",
-        "worksheet.csv": f"Identifier,Full name,Grade,Maximum grade\nParticipant 5,Second Student,,{FULL + 3}\n",
+        "gradebook.csv": "Student,ID,SIS Login ID,Section,Week 11 (5)\nSecond Student,7,s2,A,\n",
+        "worksheet.csv": f"Identifier,Full name,Grade,Maximum grade\nParticipant 5,Second Student,,{FULL + 2}\n",
     }
     for name, text in sheets.items():
         (course / name).write_text(text, encoding="utf-8")
     zipped({"s1/Untitled (3).ipynb": worked(), "s2/a.ipynb": worked()}, course / "submissions.zip")
     for line in re.findall(r"^lmcourse (?!class mark)(.*)", GUIDE, re.MULTILINE):  # Formgrader has a test of its own.
-        lmcourse(*shlex.split(line), *(sandbox_flags() if line.startswith("grade") else []))
-    assert [row["Grade"] for row in rows_of(course / "upload.csv")] == [f"{FULL - 0.1 * (FULL + 3):g}"]
-    assert (tmp_path / "autumn" / "release" / CHAPTER / f"{NAME}.ipynb").exists() and (
+        lmcourse(*shlex.split(line), *(sandbox_flags() if line.startswith(("grade", "class amend")) else []))
+    assert [row["Grade"] for row in rows_of(course / "upload.csv")] == [f"{FULL - 1 - 0.1 * (FULL + 2):g}"]
+    assert (tmp_path / "autumn" / "release" / "week-11" / f"{NAME}.ipynb").exists() and (
         course / "autograder.zip"
     ).exists()
+
+
+@pytest.mark.slow
+def test_the_commands_of_the_first_releases_guide_still_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(course := small_course(tmp_path / "course"))
+    (course / "roster.csv").write_text("username,name\ns1,First Student\ns2,Second Student", encoding="utf-8")
+    (course / "gradebook.csv").write_text("Student,ID,SIS Login ID,Section\nSecond Student,7,s2,A", encoding="utf-8")
+    (course / "worksheet.csv").write_text(
+        "Identifier,Full name,Grade,Maximum grade\nP 5,Second Student,,17", encoding="utf-8"
+    )
+    zipped({"s1/Untitled (3).ipynb": worked(), "s2/a.ipynb": worked()}, course / "submissions.zip")
+    for line in (RELEASED / "teachers-commands.txt").read_text(encoding="utf-8").splitlines():
+        lmcourse(*shlex.split(line)[1:], *(sandbox_flags() if " grade " in line else []))
+    assert [row["Grade"] for row in rows_of(course / "upload.csv")] == ["12.3"]
 
 
 def test_a_private_exercise_is_checked_from_its_bundle_and_graded(tmp_path):

@@ -82,6 +82,7 @@ def test_namesakes_keep_their_own_marks_and_extensions(term, both):
         "one@x.edu": ("needs review", ""),
         "two@x.edu": ("needs review", ""),
     }
+    assert "Sam Lee 8: 4 to 2" in term.do("amend", 2, "--skip", "pair", "--dry-run")
     lines = [HEADER, row(7, "Sam Lee", "one@x.edu", A_DAY_LATE), row(8, "Sam Lee", "two@x.edu", A_DAY_LATE)]
     assert grades_of(term.export("moodle", lines, "--zero-missing")) == ["6.1" if both else "0", "4"]
     download(term, **{"Sam Lee_8": {}})

@@ -118,8 +118,9 @@ def _bubblewrap() -> str:
 
 @cache
 def _can_size(bubblewrap: str) -> bool:
-    asked = [bubblewrap, "--size", "1", "--tmpfs", "/tmp", "--version"]
-    return subprocess.run(asked, capture_output=True, check=False).returncode == 0
+    """With no program to run, it only reads its options."""
+    said = subprocess.run([bubblewrap, "--size", "1", "--tmpfs", "/tmp"], capture_output=True, check=False).stderr
+    return b"Unknown option" not in said
 
 
 @cache

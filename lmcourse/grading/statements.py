@@ -46,7 +46,7 @@ def statements(source: str) -> tuple[Statement, ...]:
     """The statements of one cell. A cell that does not parse is one BROKEN statement."""
     try:
         found = list(map(_statement, body := _parse(source).body))
-    except (SyntaxError, ValueError, RuntimeError, MemoryError):
+    except Exception:  # Odd text gets many kinds of error from the parser and from IPython, and none may stop a class.
         return (Statement(source, BROKEN, frozenset(a or b for a, b in _LOOKS_BOUND.findall(source))),)
     if body and isinstance(body[-1], ast.Expr) and not source.rstrip().endswith(";"):
         found[-1] = replace(found[-1], is_output=True)

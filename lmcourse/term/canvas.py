@@ -99,7 +99,10 @@ def _words(title: str) -> str:
 
 
 def _points_possible(table: Table, place: int) -> float | None:
-    row = next((row for row in table.rows.values() if "pointspossible" in map(plain, row)), None)
+    """That row is nobody's. Its label may be translated, and the row of settings beside it has no number."""
+    labelled = [row for row in table.rows.values() if "pointspossible" in map(plain, row)]
+    nobodys = [row for row in table.rows.values() if not row[table.column("ID") or 0] and _amount(row[place])]
+    row = next(iter(labelled or nobodys), None)
     if not row or not row[place]:
         return None
     if not (most := _amount(row[place])):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from nbgrader.exchange.default import ExchangeReleaseAssignment
 
 from lmcourse.errors import CourseError
 from lmcourse.files import write_file
-from lmcourse.grading.submission import MAX_BYTES, files_in
+from lmcourse.grading.submission import MAX_BYTES, files_in, is_notebook, read_cells
 from lmcourse.term.inbox import TIMESTAMP
 from lmcourse.term.people import safe_name
 
@@ -28,7 +29,7 @@ def hand_out(class_folder: Path, name: str, exchange: Path) -> None:
 
 
 def collect(class_folder: Path, name: str, exchange: Path) -> tuple[int, list[str]]:
-    """Copy each student's latest submission to submitted/. Returns how many there are, and what was refused.
+    """Copy each student's latest sound files to submitted/. Returns how many students, and what was refused.
 
     A student names their own submission and could put anything in it. So its owner and its time are taken from the
     file system, and a link, which the teacher's rights would follow to the solutions, is left out.
@@ -36,7 +37,7 @@ def collect(class_folder: Path, name: str, exchange: Path) -> tuple[int, list[st
     inbound = exchange / COURSE_ID / "inbound"
     if not inbound.is_dir():
         raise CourseError(f"{exchange} has nothing of this course: release an assignment to it with --exchange first")
-    latest: dict[str, tuple[float, Path, list[Path]]] = {}
+    found: dict[str, list[tuple[float, Path, list[Path]]]] = defaultdict(list)
     refused = []
     for folder in sorted(inbound.glob(f"*+{name}+*")):
         student = folder.name.partition(f"+{name}+")[0]
@@ -51,12 +52,24 @@ def collect(class_folder: Path, name: str, exchange: Path) -> tuple[int, list[st
         except (OSError, KeyError, ValueError) as error:
             refused.append(f"{folder.name} was left out: {error}")
             continue
-        found = (max(path.stat().st_ctime for path in [folder, *files]), folder, files)
-        latest[student] = max(found, latest.get(student, found))
-    for student, (time, folder, files) in latest.items():
+        found[student].append((max(path.stat().st_ctime for path in [folder, *files]), folder, files))
+    for student, submissions in found.items():
+        latest: dict[Path, Path] = {}
+        for _, folder, files in sorted(submissions):
+            for path in files:
+                if (place := path.relative_to(folder)) not in latest or not _is_damaged(path):
+                    latest[place] = path
         target = class_folder / "submitted" / safe_name(student) / name
         shutil.rmtree(target, ignore_errors=True)  # The exchange still has what was here.
-        for path in files:
-            write_file(target / path.relative_to(folder), path.read_bytes())
-        write_file(target / TIMESTAMP, datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%d %H:%M:%S UTC"))
-    return len(latest), refused
+        for place, path in latest.items():
+            write_file(target / place, path.read_bytes())
+        time = datetime.fromtimestamp(max(submissions)[0], UTC)
+        write_file(target / TIMESTAMP, time.strftime("%Y-%m-%d %H:%M:%S UTC"))
+    return len(found), refused
+
+
+def _is_damaged(path: Path) -> bool:
+    try:
+        return is_notebook(path) and not read_cells(path)
+    except CourseError:
+        return True

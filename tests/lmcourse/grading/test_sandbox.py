@@ -86,7 +86,7 @@ def test_ubuntu_22_04s_bubblewrap_confines_just_as_well(other_bubblewrap, tmp_pa
     "said", ["setting up uid map: Permission denied", "Failed RTM_NEWADDR: Operation not permitted"]
 )
 def test_on_ubuntu_24_04_the_message_has_the_remedy(other_bubblewrap, said):
-    other_bubblewrap(f'case " $* " in *" --version "*) ;; *) echo "bwrap: {said}" >&2; exit 1;; esac')
+    other_bubblewrap(f'echo "bwrap: {said}" >&2; exit 1')
     with pytest.raises(CourseError, match=r"apparmor_parser -r /etc/apparmor\.d/bwrap-userns-restrict"):
         outcome(Bubblewrap(), "1")
 

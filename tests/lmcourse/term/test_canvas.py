@@ -55,8 +55,9 @@ def test_a_column_that_holds_marks_is_never_guessed_and_a_named_one_is_remembere
     assert last_column(graded.export("canvas", renamed, "--zero-missing")) == ("Coins (502)", ["18", "14", "14", "5"])
 
 
-def test_columns_in_another_order_keep_their_points(graded):
-    lines = ["Loss (7),ID,Section,Student,SIS Login ID", '"1,800.00",,,Points Possible,', ',101,A,"Ng, Zoë",zng']
+@pytest.mark.parametrize("points", ['"1,800.00",,,Points Possible,', '"1.800,00",,,Mögliche Punkte,'])
+def test_columns_in_another_order_keep_their_points(graded, points):
+    lines = ["Loss (7),ID,Section,Student,SIS Login ID", points, ',101,A,"Ng, Zoë",zng']
     rows = graded.export("canvas", lines)[1]
     assert [list(row.values()) for row in rows] == [
         ["Points Possible", "", "", "", "1800"],

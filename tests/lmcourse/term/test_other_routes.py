@@ -74,6 +74,8 @@ def test_a_student_fetches_and_submits_through_the_exchange(tmp_path):
     as_student("submit")
     save(worked(), home / CHAPTER / f"{NAME}.ipynb")
     as_student("submit")
+    save("cut short", home / CHAPTER / f"{NAME}.ipynb")
+    as_student("submit")
     for stamp in exchange.rglob("timestamp.txt"):  # A student can write this file, so it is not believed.
         stamp.write_text("2000-01-01 00:00:00 UTC", encoding="utf-8")
     assert "1 submissions" in lmcourse("class", "collect", 15, *here)

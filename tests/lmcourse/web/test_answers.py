@@ -43,6 +43,17 @@ def test_a_pass_goes_when_its_code_is_broken_and_comes_back_with_undo(page):
     expect(box.locator(".lm-verdict")).to_contain_text("Passed")
 
 
+def test_an_answer_has_what_it_would_have_in_a_notebook(page):
+    untidy = """%matplotlib inline
+T = {}
+def keep(f): T["log"] = f
+keep(np.log)
+def perplexity(p):
+    display(p)
+    return math.exp(-np.mean(T["log"](p)))"""
+    assert "Passed" in checked(paste_answer(page, "perplexity", untidy))
+
+
 def test_a_pass_follows_what_it_builds_on_through_a_reload(page):
     assert BASE in TASKS[ON_TOP].builds_on
     for name in (BASE, ON_TOP):

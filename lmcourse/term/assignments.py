@@ -57,6 +57,7 @@ class Assignment:
     column: str = ""  # In Canvas's gradebook, as the teacher named it.
 
     authors: dict[str, str] = field(default_factory=dict)  # For each student whose work is filed under someone else.
+    placed: list[str] = field(default_factory=list)  # By the teacher, so that no sheet or roster moves them.
     groups: dict[str, str] = field(default_factory=dict)  # The author for each group that has handed in.
     unplaced: dict[str, list[str]] = field(default_factory=dict)  # Authors who may be any one of these namesakes.
 
@@ -75,6 +76,8 @@ class Assignment:
         return [student for student, theirs in self.authors.items() if theirs == author]
 
     def file_under(self, student: str, author: str) -> None:
+        if student in self.placed:
+            return
         self.authors[student] = author
         self.unplaced.pop(author, None)
         if student == author:

@@ -1,6 +1,7 @@
 """Marks in Moodle's grading worksheet, which also says who is in which group, and when each handed in."""
 
 import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -27,6 +28,7 @@ class _Row:
     participant: str
     name: str  # Empty when marking is blind.
     keys: dict[str, str]
+    groups: set[str]  # Whatever in the row may be their group's name.
     student: Student | None = None
 
 
@@ -37,7 +39,7 @@ def fill_worksheet(export: Export, path: Path) -> str:
     table = read_table(path, lambda row: len(row) > 2 and plain(title) in map(plain, row), wanted)
     place = table.column(title) or 0
     limit = place + 1 if (found := table.column("Maximum grade")) is None else found
-    rows, assignment = _rows(table, limit), export.assignment
+    rows, assignment = _rows(table, place, limit), export.assignment
     _match(export, rows)
     for row in rows:
         if row.student:
@@ -65,21 +67,26 @@ def fill_worksheet(export: Export, path: Path) -> str:
     )
 
 
-def _rows(table: Table, limit: int) -> list[_Row]:
-    who, name = table.column("Identifier"), table.column("Full name")
+def _rows(table: Table, grade: int, limit: int) -> list[_Row]:
+    """What a student has typed comes after the grade, so who they are is looked for only before it."""
+    who, name, group = table.column("Identifier"), table.column("Full name"), table.column("Group")
+    groups = [] if group is None else [group]
     if who is None:  # In another language. The name is next, unless that is a status, which many rows share.
         who = next(place for place, title in enumerate(table.header) if title)
         values = [row[who + 1] for row in table.rows.values()]
         name = who + 1 if name is None and 2 * len(set(values)) > len(values) else name
-    places = {"login": table.column("Username"), "number": table.column("ID number")}
+        groups = groups or list(range(who + 2, grade))
+    places = {"email": table.column("Email address"), "login": table.column("Username")}
+    places |= {"number": table.column("ID number")}
     rows = []
     for line, cells in table.rows.items():
         if not (participant := re.fullmatch(r"\D+?(\d+)", cells[who])) or limit >= len(cells):
             raise CourseError(f"{table.path}, line {line}, is not a row of a Moodle grading worksheet: {cells[who]!r}")
-        emails = [cell for cell in cells if re.fullmatch(r"\S+@\S+", cell)]
+        emails = [cell for cell in cells[:grade] if re.fullmatch(r"\S+@\S+", cell)]
         keys = {"email": emails[0]} if emails else {}
         keys |= {kind: cells[place] for kind, place in places.items() if place is not None and cells[place]}
-        rows.append(_Row(cells, cells[who], participant[1], "" if name is None else cells[name], keys))
+        labels = {group_key(cells[place]) for place in groups} - {""}
+        rows.append(_Row(cells, cells[who], participant[1], "" if name is None else cells[name], keys, labels))
     return rows
 
 
@@ -88,43 +95,54 @@ def _match(export: Export, rows: list[_Row]) -> None:
     assignment, people, key = export.assignment, export.folder.people, lms_key("moodle", export.assignment.name)
     authors = [each for each in people.students.values() if key in each.keys and each.id in export.results]
     labels = {each.id: export.results[each.id].sent_as or each.name for each in authors}
-    by_number, by_label = {each.keys[key]: each for each in authors}, dict[str, list[Student]]()
-    for author in authors:
-        by_label.setdefault(group_key(labels[author.id]), []).append(author)
-    taken, names = set[str](), [row.name for row in rows]
+    by_number, by_label = {each.keys[key]: each for each in authors}, defaultdict(list)
+    for author in (each for each in authors if not each.on_roster):
+        by_label[group_key(labels[author.id])].append(author)
+    taken, names = set[str](), Counter(row.name for row in rows)
     for row in rows:
-        # A group's number is no participant's, so a number counts only with the right name, or with none.
-        own = by_number.get(row.participant)
-        label = labels[own.id] if own else ""
-        if own and not (row.identifier.startswith(label) or (row.name and could_be(label, row.name, wholly=True))):
-            own = None
-        cells = {group_key(cell) for cell in row.cells if cell != row.name} - {""}
-        groups = [] if own else [author for cell in sorted(cells) for author in by_label.get(cell, ())]
-        groups = [each for each in groups if not each.on_roster and not row.identifier.startswith(labels[each.id])]
+        groups = [author for label in sorted(row.groups) for author in by_label[label]]
         if len(groups) > 1:
             raise CourseError(f"{row.name or row.identifier} could be in {' or '.join(each.id for each in groups)}")
-        keys = row.keys | {lms_key("worksheet", assignment.name): row.participant}
-        student = export.student(keys, taken)
-        if own and not student:
-            placed = [people.students[each] for each in assignment.sharing(own.id)]
-            is_another = any(own.keys.get(kind, x.casefold()) != x.casefold() for kind, x in row.keys.items())
-            student = placed[0] if placed else None if is_another else own
-        if not student and names.count(row.name) == 1:
-            student = people.find(keys, row.name, taken)
-        if own and student is own and not own.on_roster and not own.stands_in and names.count(row.name) == 1:
-            student = next((x for x in people.named(row.name) if x.on_roster and x.id not in taken), own)
-        if not student and (own or groups):
-            student = people.add(row.name or row.identifier, row.name, keys)
-        if not student:
-            continue
-        if theirs := own or next(iter(groups), None):
-            if not (student is own and own.id in assignment.unplaced):
+        own = by_number.get(row.participant)
+        if groups or not (own and _is_named(row, labels[own.id])):  # A group's number is no participant's.
+            own = None
+        keys, theirs = (
+            row.keys | {lms_key("worksheet", assignment.name): row.participant},
+            own or next(iter(groups), None),
+        )
+        student = export.student(keys, taken) or _by_name(export, row, own, taken, is_unique=names[row.name] == 1)
+        if theirs:
+            student = student or people.add(row.name or row.identifier, row.name, keys)
+            if not (student is theirs and theirs.id in assignment.unplaced):
                 assignment.file_under(student.id, theirs.id)
-        elif student.id not in assignment.authors and student.keys.get(key, row.participant) != row.participant:
+        elif (
+            student
+            and student.id not in assignment.authors
+            and student.keys.get(key, row.participant) != row.participant
+        ):
             # What was filed under them by name is a namesake's.
             assignment.file_under(student.id, people.add(f"{student.id} {row.participant}", "", {}, stands_in=True).id)
         row.student = student
-        taken.add(student.id)
+        taken |= {student.id} if student else set()
+
+
+def _is_named(row: _Row, label: str) -> bool:
+    """Whether a hand-in with this name on it may be the row's. With blind marking it is the identifier's word."""
+    return row.identifier.startswith(label) or (bool(row.name) and could_be(label, row.name, wholly=True))
+
+
+def _by_name(export: Export, row: _Row, own: Student | None, taken: set[str], is_unique: bool) -> Student | None:
+    """For a row whose keys are nobody's. `own` is whom its hand-in was filed under."""
+    people = export.folder.people
+    named = people.find(row.keys, row.name, taken) if is_unique else None
+    if not own:
+        return named
+    if placed := export.assignment.sharing(own.id):
+        return people.students[placed[0]]
+    is_another = any(own.keys.get(kind, value.casefold()) != value.casefold() for kind, value in row.keys.items())
+    if is_another:
+        return named
+    return named if named and named.on_roster and not own.on_roster else own
 
 
 def _dates(export: Export, table: Table, row: _Row) -> FromSheet:

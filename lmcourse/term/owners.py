@@ -56,7 +56,9 @@ def author_of(
         return owner.id
     if assignment.sharing(author) == [owner.id] and not people.students[author].on_roster:
         return author  # It is they, under a name that a download gave them.
-    if has_work:
+    if has_work and owner.id in assignment.placed:
+        remarks.append(f"{owner.id} has work of their own for {assignment.name}, but you gave them {author}'s mark.")
+    elif has_work:
         assignment.file_under(owner.id, owner.id)
         remarks.append(f"{owner.id} has handed {assignment.name} in alone, and no longer has the mark of {author}.")
     return owner.id

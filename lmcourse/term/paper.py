@@ -113,14 +113,7 @@ class _Part:
     def __post_init__(self) -> None:
         self._is_repeat = self.before is not None and self.before.digest == self.attempt.digest
         self._same = {each.record.id for each in self.questions if self._is_same(each)}
-        inherited = self.scheme.assignment.inherited
-        # These keep their outcomes whole, however the course or its code has changed.
-        self._standing = {
-            each.record.id
-            for each in self.questions
-            if each.record.id in self._same and each.record.id not in self.again
-            if self._is_repeat or (inherited and self._same.issuperset(each.answer.needs))
-        }
+        self._standing = {each.record.id for each in self.questions if self._stands(each)}
         known, questions = {}, []
         for question in self.questions:
             name = question.record.id
@@ -176,6 +169,16 @@ class _Part:
         if self.before.rebuilt:
             return was_stored_as(old.answer, question, self.notebook)
         return identity_of(old.answer, is_code=True) == identity_of(shown(question, self.notebook), is_code=True)
+
+    def _stands(self, question: Question) -> bool:
+        """Whether it keeps its outcome whole, however the course or its code has changed."""
+        name = question.record.id
+        if not self.before or name not in self._same or name in self.again:
+            return False
+        old = self.old[name]
+        is_settled = self.before.rebuilt or old.passed or old.fingerprint == self._key(question)
+        inherited = self.scheme.assignment.inherited and is_settled and self._same.issuperset(question.answer.needs)
+        return self._is_repeat or inherited
 
     def _helpers_are_unknown(self, question: Question) -> bool:
         """A failing answer's own cell is as 0.1 kept it, but the student may have mended a helper in another."""

@@ -99,7 +99,8 @@ def could_be(label: str, name: str, wholly: bool = False) -> bool:
     """Whether the name on a file may be this person's: it has one of their names in it, or `wholly` is theirs."""
     ours, words = group_key(_spellings(label)[0]), [group_key(word) for word in _words(name)]
     if wholly:
-        return all(word in ours for word in words) or all(group_key(word) in words for word in _words(label))
+        shorter, longer = sorted([{group_key(word) for word in _words(label)}, set(words)], key=len)
+        return ours == "".join(words) or (len(shorter) > 1 and shorter <= longer)  # A middle name may be left out.
     return not ours or not name or any(word in ours for word in words if len(word) > 1) or ours in "".join(words)
 
 

@@ -61,7 +61,9 @@ def share(
     with opened(class_folder) as folder:
         assignment, who, whose = folder.require(name), folder.people.require(student), folder.people.require(other)
         author = who.id if who is whose else assignment.author_for(whose.id)
+        assignment.placed = [each for each in assignment.placed if each != who.id]
         assignment.file_under(who.id, author)
+        assignment.placed.append(who.id)
         if (result := folder.result(author, assignment.name)) and result.sent_as:  # No roster now changes who is in it.
             assignment.groups.setdefault(group_key(result.sent_as), author)
         refresh(folder)

@@ -125,9 +125,17 @@ def test_a_groups_number_is_no_participants(term, known):
     assert term.marks() == expected
 
 
+def test_the_teachers_word_on_whose_work_it_is_outlasts_the_sheets(term):
+    download(term, **{"Ada Roy_3": {"double": WRONG_DOUBLE}})
+    term.hand_in("one@x.edu")
+    term.grade()
+    term.do("share", 2, "ada@x.edu", "one@x.edu")
+    assert grades_of(term.export("moodle", [HEADER, row(3, "Ada Roy", "ada@x.edu", "-")])) == ["7"]
+
+
 def test_a_sheet_without_groups_gives_no_participant_a_groups_mark(term):
-    download(term, Red_7={})
-    lines = [HEADER, row(7, "Ada Roy", "ada@x.edu", "-")]
+    download(term, Roy_7={})
+    lines = [HEADER, row(7, "Ada Roy", "ada@x.edu", "-", comment="Roy")]
     assert grades_of(term.export("moodle", lines)) == [""]
     with pytest.raises(CourseError, match="may be that of someone"):
         term.export("moodle", lines, "--zero-missing")

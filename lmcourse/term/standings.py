@@ -126,7 +126,7 @@ class Standing:
             if now < before and name not in pending
         ]
         times = [time for attempt in self.result.attempts if (time := read_stamp(attempt.stamp, self.zone))]
-        if self._is_timed and self.due and times and (days := self.days_late):
+        if self._is_timed and self.due and self.handed_in in times and (days := self.days_late):
             found += ["a later attempt brought a larger late penalty"] * (
                 self.late.days_late(min(times), self.due) < days
             )

@@ -42,6 +42,7 @@ def test_it_opens_with_every_mark_as_it_was_and_grading_it_again_moves_none(old)
     assert old.figures[-1] | {"student": "rewrote", "status": "needs marking", "score": "15"} == old.figures[-1]
     old.do("report")
     assert (figures(old), every_mark(old.folder)) == (old.figures, old.gradebook)
+    assert "fell" not in old.report() and "later attempt" not in old.report()
     assert "Your teacher: For overruled." in old.page("overruled", CHAPTER) and "Neither." in old.page(
         "marked", CHAPTER
     )

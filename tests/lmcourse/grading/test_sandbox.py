@@ -75,6 +75,7 @@ def other_bubblewrap(tmp_path, monkeypatch):
     return install
 
 
+@pytest.mark.slow
 def test_ubuntu_22_04s_bubblewrap_confines_just_as_well(other_bubblewrap, tmp_path, server):
     other_bubblewrap('case " $* " in *" --size "*) echo "bwrap: Unknown option --size" >&2; exit 1;; esac')
     assert outcome(Bubblewrap(), "open('small', 'w').write('x')") == {"value": 1}

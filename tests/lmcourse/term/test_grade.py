@@ -29,6 +29,7 @@ def give_mark(tmp_path, student, points):
         gradebook.db.commit()
 
 
+@pytest.mark.slow
 def test_a_chapter_of_several_notebooks_counts_those_that_were_released(tmp_path, again):
     course, both = small_course(tmp_path / "course", f"{CHAPTER}/2-tokens"), FULL + full_marks("2-tokens")
     save(notebook("2-tokens", solutions("2-tokens")), tmp_path / "in" / "Zoë Ng" / "b.ipynb")
@@ -50,6 +51,7 @@ def test_a_chapter_of_several_notebooks_counts_those_that_were_released(tmp_path
     assert found == {("graded", str(FULL), str(FULL))}
 
 
+@pytest.mark.slow
 def test_only_what_changed_is_run_and_a_mended_test_counts(tmp_path, again):
     right = "def perplexity(p): return math.exp(-np.mean(np.log(p)))"
     save(worked(), tmp_path / "in" / "ada" / "a.ipynb")
@@ -65,6 +67,7 @@ def test_only_what_changed_is_run_and_a_mended_test_counts(tmp_path, again):
     assert "20 answers were run" in again("--afresh")
 
 
+@pytest.mark.slow
 def test_grading_again_loses_nothing_and_takes_in_a_new_exercise(tmp_path, again):
     path = save(worked(**{WRITTEN: "Neither."}), tmp_path / "in" / "ada" / "a.ipynb")
     again()

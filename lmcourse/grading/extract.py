@@ -46,6 +46,8 @@ class Extractor:
         }
         self._answer_cells = {index for homes in self._homes.values() for index in homes}
         self._code = self._read(starters)
+        worked_out = [line.statement for line in self._code.lines if line.cell != GIVEN and not line.theirs]
+        self._results = {name for each in worked_out if not each.plain for name in each.binds}  # Of the lesson's.
         self._checked = {record.id: self._check_of(record) for record in sheet.automatic}
         self._last = {name: self._definition(name, len(cells)) for name in self._owners}
         self._own = {name: self._definition(name, self._checked[record.id]) for name, record in self._owners.items()}
@@ -154,11 +156,18 @@ class Extractor:
                 programs.append(program)
         return programs[1:]
 
+    def _is_cheap(self, position: int) -> bool:
+        """Scratch work such as `show(TABLE, trained_model)` might change TABLE. That is left to the replay."""
+        cell, statement, theirs = self._code.lines[position]
+        if not theirs or statement.binds or cell in self._answer_cells:
+            return True
+        return statement.reads.isdisjoint(self._results)
+
     def _slice(self, record: Record, chosen: Mapping[str, int]) -> list[int]:
         code = self._code
         answered = max(code.lines[chosen[name]].cell for name in record.names)
         called = code.end_of(max(answered, self._checked[record.id]))  # Where Run All would call the answer.
-        needed = code.needed([(name, called) for name in record.all_names], called, chosen)
+        needed = code.needed([(name, called) for name in record.all_names], called, chosen, self._is_cheap)
 
         def turn(position: int) -> tuple[int, int]:
             """What is written below its use must be run out of order."""

@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from lmcourse.grading.code import Code
-from lmcourse.grading.statements import BROKEN, IMPORT, Statement
+from lmcourse.grading.statements import BROKEN, IMPORT, OTHER, Statement
 from lmcourse.grading.submission import Cell
 
 KEEP_OUTPUT = "_keep_output"  # The worker has a function of this name.
@@ -27,7 +27,11 @@ def replay_for(
 ) -> Program | None:
     """For the answer `names` as it stands at the position `cut`. None if that can only be what `sliced` gives."""
     theirs = [at for at in range(cut) if code.lines[at].theirs and code[at].kind != BROKEN]
-    if not _may_differ(code, names, sliced, theirs, cut):
+    # Outside an answer's cell, a call or a loop is in the slice only because it might change something.
+    unsure = {
+        at for at in theirs if at in sliced and code[at].kind == OTHER and not _is_answer(cells[code.lines[at].cell])
+    }
+    if not unsure and not _may_differ(code, names, sliced, theirs, cut):
         return None
     needed = _needed(code, cells, names, theirs, cut)
     lent = code.needed(
@@ -37,7 +41,7 @@ def replay_for(
         lambda at: at < cut and code[at].plain and not code.lines[at].theirs,
     )
     order = sorted({*theirs, *needed, *lent})
-    vital = {at for at in order if at in sliced or (at in needed and code[at].kind == IMPORT)}
+    vital = {at for at in order if at in sliced or (at in needed and code[at].kind == IMPORT)} - unsure
     sources = [
         f"{KEEP_OUTPUT}(({code[at].source}), {_count(cells, code.lines[at].cell)})"
         if code[at].is_output and at not in vital
@@ -45,6 +49,10 @@ def replay_for(
         for at in order
     ]
     return Program(sources, [place for place, at in enumerate(order) if at not in vital])
+
+
+def _is_answer(cell: Cell) -> bool:
+    return bool(cell.marker or cell.grade_id)
 
 
 def _may_differ(code: Code, names: Sequence[str], sliced: Collection[int], theirs: Sequence[int], cut: int) -> bool:

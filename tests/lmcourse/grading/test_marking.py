@@ -1,6 +1,7 @@
 """Notebooks as students really hand them in."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -9,7 +10,7 @@ from lmcourse.errors import CourseError
 from lmcourse.grading import submission
 from lmcourse.grading.marking import Work, marks_for, questions_in, verdicts_on
 from lmcourse.grading.sandbox import Unconfined
-from lmcourse.grading.submission import WRITTEN_STUB, read_cells, written_answer
+from lmcourse.grading.submission import WRITTEN_STUB, Cell, read_cells, written_answer
 
 from support import RELEASED, TASKS, code_cell, notebook, position, recording_of, save, solutions
 
@@ -72,6 +73,25 @@ MESSY_BUT_RIGHT = {
 @pytest.mark.parametrize("how", MESSY_BUT_RIGHT)
 def test_a_messy_right_answer_gets_full_marks(lost, how):
     assert lost(MESSY_BUT_RIGHT[how]) == {}
+
+
+def test_scratch_work_on_a_constant_and_the_lessons_results_brings_in_neither_the_work_nor_the_lesson():
+    sheet = replace(RECORDING.sheet, lesson=["trained = train()"])
+    sources = [
+        "trained = train()",
+        "K = [2]",
+        "show(K, trained)",
+        "# exercise: perplexity\ndef perplexity(p): return K",
+    ]
+    questions = questions_in([Cell("code", source) for source in sources], sheet, {})
+    [program] = [each.answer.program for each in questions if each.record.id == "perplexity"]
+    assert program == ["K = [2]", "def perplexity(p):\n    return K"]
+
+
+def test_scratch_work_that_touches_a_constant_and_never_ends_costs_nothing(lost, monkeypatch):
+    monkeypatch.setattr(timelimit, "SECONDS", 0.5)
+    above = ["K = [2]", "while True: K.sort()"]
+    assert lost(around("def perplexity(p): return K[0] ** -np.mean(np.log2(p))", above=above)) == {}
 
 
 @pytest.mark.parametrize(

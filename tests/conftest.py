@@ -22,6 +22,12 @@ def pytest_xdist_setupnodes():
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first. Or one is begun at the end, and runs for minutes beside an idle core."""
+    longest = ["test_routes.py", "test_pages.py", "test_lessons_live.py", "test_lessons.py", "test_exercises.py"]
+    items.sort(key=lambda item: longest.index(item.path.name) if item.path.name in longest else len(longest))
+
+
 def pytest_collection_finish():
     """Or the garbage collector rescans every lesson and library all through chapter 1's project, tripling its time."""
     gc.freeze()

@@ -75,8 +75,16 @@ def cells_of(recording, write):
     return cells + [Cell("code", source) for source in last], quick
 
 
-@pytest.mark.parametrize("lesson", LESSONS, ids=lesson_id)
-def test_every_exercise(kernel, lesson):
+def each_lesson_and_way():
+    """The ways take turns, so that every exercise meets one. The sweep has the rest."""
+    for place, lesson in enumerate(LESSONS):
+        for turn, way in enumerate([*WAYS, "wrong"]):
+            marks = () if way == "wrong" or turn == place % len(WAYS) else pytest.mark.sweep
+            yield pytest.param(lesson, way, id=f"{lesson_id(lesson)}-{way}", marks=marks)
+
+
+@pytest.mark.parametrize(("lesson", "way"), list(each_lesson_and_way()))
+def test_every_exercise(kernel, lesson, way):
     recording = recording_at(lesson.path)
     experiments = {x.source for cell in recording.sheet.lesson for x in statements(cell) if not x.plain}
     experiments -= {*recording.sheet.given, *(x.source for task in lesson.tasks for x in statements(task.solution))}
@@ -88,9 +96,10 @@ def test_every_exercise(kernel, lesson):
         verdicts = verdicts_by(worker.run, Work(questions))
         return kernel(quick), [(verdict.status, verdict.message) for verdict in verdicts.values()]
 
-    for name, way in WAYS.items():
-        in_kernel, in_grader = both(lambda task, names, way=way: way(task.solution, names))
-        assert in_kernel == in_grader and {status for status, _ in in_grader} == {"passed"}, name
+    if way in WAYS:
+        in_kernel, in_grader = both(lambda task, names: WAYS[way](task.solution, names))
+        assert in_kernel == in_grader and {status for status, _ in in_grader} == {"passed"}
+        return
     # Wrong, with a second guess at each by-hand answer further down.
     in_kernel, in_grader = both(
         lambda task, _: (

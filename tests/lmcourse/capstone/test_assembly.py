@@ -39,7 +39,7 @@ def work_folder(folder, answers):
 
 @pytest.fixture(autouse=True)
 def patience(monkeypatch):
-    """The limit is on the clock, and a busy machine must not turn a right answer into a slow one."""
+    """The clock has a limit too, and a busy machine must not turn a right answer into a slow one."""
     monkeypatch.setattr(timelimit, "SECONDS", 120.0)
 
 
@@ -256,7 +256,8 @@ def test_a_fault_that_shows_only_later_is_named_then(assemble, capsys, name, old
 
 
 def test_a_pass_that_fails_with_no_part_to_blame_says_so(assemble, monkeypatch, capsys):
-    mine = assemble({"gelu": SOLVED["gelu"].replace("    inside", "    import time; time.sleep(0.1)\n    inside", 1)})
+    busy = "    import time\n    end = time.process_time() + 0.1\n    while time.process_time() < end: pass\n"
+    mine = assemble({"gelu": SOLVED["gelu"].replace("    inside", f"{busy}    inside", 1)})
     monkeypatch.setattr("lmcourse.capstone.assembly._PATIENCE", 0.2 / timelimit.SECONDS)
     np.testing.assert_allclose(mine.logits([5, 6]), story_model()[0].logits([5, 6]), atol=2e-3)
     assert mine.yours == [] and mine.faults == {} and "Each agrees alone" in capsys.readouterr().out

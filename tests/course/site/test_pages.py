@@ -62,7 +62,12 @@ def open_while_python_loads(page, address):
     page.goto(address)
 
 
-@pytest.mark.parametrize("name", PAGES)
+THREE_OR_ALL = [
+    pytest.param(x, marks=() if re.search("welcome|lmcore|speech", x) else pytest.mark.sweep) for x in PAGES
+]
+
+
+@pytest.mark.parametrize("name", THREE_OR_ALL)
 def test_tab_reaches_every_link_and_control(browser, address, name):
     with visitor(browser, address) as page:
         open_while_python_loads(page, f"{address}{name}.html")
@@ -70,10 +75,7 @@ def test_tab_reaches_every_link_and_control(browser, address, name):
 
 
 @pytest.mark.parametrize(("theme", "width"), [("light", 390), ("dark", 1280)])
-@pytest.mark.parametrize(
-    "name",
-    [pytest.param(name, marks=() if re.search("welcome|lmcore|speech", name) else pytest.mark.sweep) for name in PAGES],
-)
+@pytest.mark.parametrize("name", THREE_OR_ALL)
 def test_axe_finds_no_serious_fault(browser, address, name, theme, width):
     with visitor(browser, address, color_scheme=theme, viewport={"width": width, "height": 800}) as page:
         open_while_python_loads(page, f"{address}{name}.html")

@@ -11,7 +11,7 @@ from lmcourse.files import write_zip
 from lmcourse.grading.archives import folder_files
 from lmcourse.grading.marking import Mark, mark_notebook
 from lmcourse.grading.modules import with_modules_beside
-from lmcourse.grading.student import Copy, HandIn, survey, written_answers
+from lmcourse.grading.student import Copy, best_of, survey, written_answers
 from lmcourse.grading.submission import is_notebook
 from lmcourse.material import chapter_named
 
@@ -42,7 +42,7 @@ def pack(asked: str, folder: Path, out: Path | None) -> Packed:
         pairs = [(sheet, copy) for sheet, copy in chosen if sheet.name == notebook_name]
         if len(assignments := sorted({sheet.assignment for sheet, _ in pairs} - {""})) > 1:
             raise CourseError(f"{notebook_name} is here for {' and for '.join(assignments)}: name one, not the chapter")
-        best, notes = HandIn({(pairs[0][0].chapter, notebook_name): [copy for _, copy in pairs]}).best_copy(pairs[0][0])
+        best, notes = best_of([copy for _, copy in pairs], pairs[0][0])
         sheet, copy = next(pair for pair in pairs if pair[1] is best)
         notebook = with_modules_beside(copy.notebook, path := folder / copy.file.path)
         packed.checked.append((path, sheet, marks := mark_notebook(notebook, sheet)))

@@ -40,14 +40,7 @@ class HandIn:
         return {chapter for chapter, _ in self.copies}
 
     def best_copy(self, sheet: Sheet) -> tuple[Copy | None, list[str]]:
-        """The copy to grade, if there is any, and what there is to say about the choice."""
-        copies = self.copies.get((sheet.chapter, sheet.name), [])
-        if len(copies) < 2:
-            return next(iter(copies), None), []
-        with in_good_time(f"the {len(copies)} copies of {sheet.name}"):
-            best = max(copies, key=lambda copy: (_answers(copy.notebook.cells, sheet), copy.file.age))
-        note = f"of {len(copies)} copies of {sheet.name}, {best.file.path.name} counts: the fullest, then the newest"
-        return best, [note]
+        return best_of(self.copies.get((sheet.chapter, sheet.name), []), sheet)
 
     @contextmanager
     def reading(self, name: str) -> Iterator[None]:
@@ -79,6 +72,16 @@ def survey(files: Iterable[File], sheets: Sequence[Sheet]) -> HandIn:
                 for key in {(sheet.chapter, sheet.name) for sheet in found}:
                     hand_in.copies.setdefault(key, []).append(copy)
     return hand_in
+
+
+def best_of(copies: Sequence[Copy], sheet: Sheet) -> tuple[Copy | None, list[str]]:
+    """The copy to grade, if there is any, and what there is to say about the choice."""
+    if len(copies) < 2:
+        return next(iter(copies), None), []
+    with in_good_time(f"the {len(copies)} copies of {sheet.name}"):
+        best = max(copies, key=lambda copy: (_answers(copy.notebook.cells, sheet), copy.file.age))
+    note = f"of {len(copies)} copies of {sheet.name}, {best.file.path.name} counts: the fullest, then the newest"
+    return best, [note]
 
 
 def written_answers(cells: Sequence[Cell], sheet: Sheet) -> dict[str, str]:

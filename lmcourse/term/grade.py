@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from lmcourse.authoring.lesson import read_lesson
+from lmcourse.authoring.lesson import lesson_paths, read_lesson
 from lmcourse.authoring.recording import outline_lesson
 from lmcourse.errors import CourseError
 from lmcourse.exercises.record import Record, Sheet
@@ -79,11 +79,12 @@ def _known_sheets(folder: ClassFolder, course: Path) -> list[Sheet]:
     """Enough of each notebook to know it by: the class's own, and then the rest of the course's."""
     items = [(each.chapter, item) for each in folder.assignments.values() for item in each.items]
     sheets = [Sheet(chapter, x.notebook, x.notebook_title, [], [Record(x.id, "", "", 0)]) for chapter, x in items]
-    set_already, paths = {item.id for _, item in items}, sorted(course.glob("solutions/*/*.md"))
-    if not paths and not items:
-        raise CourseError(f"{course.resolve()} has no lessons in solutions/: give a clone of the course with --course")
+    set_already, paths = {item.id for _, item in items}, []
+    forgiven = [CourseError] if items else []  # A course that is gone or half edited does not stop a term.
+    with suppress(*forgiven):
+        paths = lesson_paths(course)
     for path in paths:
-        with suppress(*[CourseError] * bool(items)):  # A lesson that is half edited does not stop a term.
+        with suppress(*forgiven):
             sheet = outline_lesson(read_lesson(path))
             sheets += [sheet] * set_already.isdisjoint(record.id for record in sheet.exercises)
     return sheets

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from lmcourse.errors import CourseError
 from lmcourse.exercises.record import Sheet
-from lmcourse.grading.student import Copy, HandIn
+from lmcourse.grading.student import Copy, HandIn, best_of
 from lmcourse.term.assignments import Assignment
 from lmcourse.term.attempts import digest_of
 from lmcourse.term.frozen import fingerprint
@@ -52,7 +52,7 @@ class Router:
             every = hand_in.copies.get(key := (sheet.chapter, sheet.name), [])
             copies = [each for each in every if name in self._meant_for(key, each)] or every * bool(parcel.system)
             try:
-                copy, notes = HandIn({key: copies}).best_copy(sheet)
+                copy, notes = best_of(copies, sheet)
             except CourseError as error:
                 copy, notes = None, []
                 delivery.unread.append(str(error))

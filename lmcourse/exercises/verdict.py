@@ -23,6 +23,7 @@ class Verdict:
     doubt: str = ""  # Why a failure may be this machine's. It is for the teacher, and never shown to the student.
     share: float = 0  # Of the parts of an answer that fails as a whole, those that are right.
     on_hidden: bool = False  # It passed the visible cases, and failed a hidden one.
+    hidden_case: str = ""  # That case, with both values. It is for the teacher, and no part of `message`.
     lent: bool = False  # It passed with the reference in the place of an earlier answer.
 
     @property
@@ -60,7 +61,7 @@ def agree(expected: Outcome, got: Outcome, tolerance: float) -> bool:
 
 
 def judge(record: Record, outcomes: Sequence[Outcome], hidden: Sequence[Case] = ()) -> Verdict:
-    """`outcomes` are those of the visible cases and then the hidden. No hidden case is ever quoted."""
+    """`outcomes` are those of the visible cases and then the hidden. The message never quotes a hidden case."""
     cases = [*record.visible, *hidden]
     right = [agree(case.expected, got, record.tolerance) for case, got in zip(cases, outcomes, strict=True)]
     if any("form" in case.expected for case in cases):
@@ -76,6 +77,7 @@ def judge(record: Record, outcomes: Sequence[Outcome], hidden: Sequence[Case] = 
             f"It passes the visible cases but {how} a hidden one. Read the statement again, rule by rule, "
             "and try inputs of your own: other sizes, other orders, ties and zeros.",
             on_hidden=True,
+            hidden_case=_evidence(case, got),
         )
     if "stopped" in got:
         return Verdict(FAILED, got["stopped"], indent(case.code, ">>> ") if "detail" in got else "")
@@ -145,6 +147,8 @@ def _evidence(case: Case, got: Outcome) -> str:
 
 
 def _said(outcome: Outcome, digits: int) -> str:
+    if "stopped" in outcome:
+        return outcome["stopped"]
     if "error" in outcome:
         return ": ".join(filter(None, [outcome["error"], outcome.get("detail")]))
     return show(outcome.get("value"), digits)

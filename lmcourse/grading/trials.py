@@ -67,7 +67,7 @@ class Trials:
         return told
 
     def hidden(self, question: Question, visible: Verdict) -> Verdict:
-        """Of these runs only the status and the doubt are kept, so no answer can tell its author a hidden case."""
+        """Of these runs a student is shown only the status, so no answer can tell its author a hidden case."""
         if visible.status != PASSED or not question.hidden:
             return visible
         record, passing = question.record, self.passing[question.record.id]

@@ -21,6 +21,7 @@ class Item:
     notebook: str
     notebook_title: str
     section: str  # The heading that it comes under.
+    private: bool = False  # Its notebook is the teacher's own, and no page of the book.
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ class Parcel:
     files: list[File] = field(default_factory=list)
     stamps: dict[PurePosixPath, str] = field(default_factory=dict)  # When each folder was handed in, where it says.
     serials: dict[PurePosixPath, int] = field(default_factory=dict)  # Canvas's number for each file.
+    entries: list[str] = field(default_factory=list)  # Its files or folders, as the LMS named them.
     downloaded: int = 0  # The date of the zip that it came in.
 
 
@@ -97,6 +98,7 @@ def open_download(submissions: Path, not_people: Collection[str], leave_out: Pat
 def _add(parcel: Parcel, file: File, people: People) -> None:
     """Under the name that the student gave it, so that a notebook finds the module that came with it."""
     top, *below = file.path.parts
+    parcel.entries += [top] * bool(parcel.system and top not in parcel.entries)
     named = _canvas(top, people) if parcel.system == "canvas" else _MOODLE.fullmatch(top)
     path = PurePosixPath(*below) if below else PurePosixPath((named and named["file"]) or top)
     if parcel.system == "canvas" and named and named["serial"]:

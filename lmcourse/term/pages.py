@@ -1,116 +1,21 @@
-"""What people read: each student's feedback, the teacher's report, and grades.csv. No hidden case is in any of them."""
+"""Keeping all that people read up to date: each student's feedback, and the teacher's reports."""
 
-from collections import Counter
-from collections.abc import Sequence
-from functools import cache
-from statistics import median
-from typing import Any
-from urllib.parse import quote
-
-from docutils.nodes import make_id
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
-
-from lmcourse.exercises.verdict import FAILED
-from lmcourse.figures.charts import Axis, bars
 from lmcourse.files import write_file
-from lmcourse.markup import with_code
-from lmcourse.term.assignments import Item
+from lmcourse.term.feedback import feedback_page
 from lmcourse.term.folder import ClassFolder
-from lmcourse.term.results import EXCUSED, GRADED, NEEDS_MARKING, NEEDS_REVIEW
-from lmcourse.term.standings import Standing, number, standings_in
-from lmcourse.term.tables import as_csv
-
-_COLUMNS = "student chapter status auto_score auto_max notes name score max_score days_late final_score assignment"
+from lmcourse.term.report import write_reports
+from lmcourse.term.standings import Standing, standings_in
 
 
 def publish(folder: ClassFolder) -> list[Standing]:
     """Write them all afresh, from the results and the gradebook."""
     standings = standings_in(folder)
     for each in standings:
-        assignment, outcomes = each.assignment, {outcome.id: outcome for outcome in each.result.outcomes}
-        links = {item.id: _link(folder.book, assignment.chapter, item) for item in assignment.items}
-        page = _render("feedback.html", standing=each, assignment=assignment, outcomes=outcomes, links=links)
-        write_file(folder.path / "feedback" / each.student.id / f"{assignment.name}.html", page)
+        path = folder.path / "feedback" / each.student.id / f"{each.assignment.name}.html"
+        write_file(path, feedback_page(folder, each))
     listed = {(each.student.id, each.assignment.name) for each in standings}
     for name, assignment in folder.assignments.items():  # A stranger may have turned out to be a group.
         for author in (each for each in assignment.authors.values() if (each, name) not in listed):
             (folder.path / "feedback" / author / f"{name}.html").unlink(missing_ok=True)
-    write_file(folder.path / "grades.csv", as_csv([_COLUMNS.split(), *map(_row, standings)]))
-    names = sorted({each.assignment.name for each in standings})
-    overviews = {name: _overview([each for each in standings if each.assignment.name == name]) for name in names}
-    to_review = [each for each in standings if each.status == NEEDS_REVIEW]
-    write_file(folder.path / "report.html", _render("report.html", overviews=overviews, to_review=to_review))
+    write_reports(folder, standings)
     return standings
-
-
-def _row(each: Standing) -> list[object]:
-    assignment, notes = each.assignment, "; ".join([*each.warnings, *each.notes])
-    scores = map(number, (each.score, assignment.points, each.days_late, each.final_score))
-    return [
-        each.student.id,
-        assignment.chapter,
-        each.status,
-        number(each.automatic_score),
-        assignment.automatic_points,
-        notes,
-        each.student.name,
-        *scores,
-        assignment.name,
-    ]
-
-
-def _link(book: str, chapter: str, item: Item) -> str:
-    """To the section in the class's book or, if it has none, in the notebook beside the page."""
-    if book:
-        return f"{book.rstrip('/')}/notebooks/{chapter}/{item.notebook}.html#{make_id(item.section)}"
-    return f"{item.notebook}.ipynb#{quote(item.section.replace(' ', '-'))}"
-
-
-def _overview(standings: Sequence[Standing]) -> dict[str, Any]:
-    assignment, scores = standings[0].assignment, [each.score for each in standings if each.score is not None]
-    items = {item.id: item for item in assignment.items}
-    outcomes = [x for each in standings for x in each.result.outcomes if x.verdict and x.id in items]
-    tried, passed = Counter(x.id for x in outcomes), Counter(x.id for x in outcomes if x.passed)
-    wrong = Counter(x.id for x in outcomes if x.verdict and x.verdict.status == FAILED)
-    hardest = sorted(
-        (name for name in tried if passed[name] < tried[name]), key=lambda name: passed[name] / tried[name]
-    )
-    mistakes = Counter((x.id, x.verdict.summary) for x in outcomes if x.verdict and x.named_mistake)
-    return {
-        "points": assignment.points,
-        "statuses": Counter(each.status for each in standings).most_common(),
-        "median": median(scores) if scores else None,
-        "chart": _histogram(scores, assignment.points),
-        "hardest": [(items[name], passed[name], wrong[name], tried[name]) for name in hardest[:5]],
-        "mistakes": [(items[name], message, count) for (name, message), count in mistakes.most_common(5)],
-        "to_mark": sum(bool(each.to_mark) and each.status != EXCUSED for each in standings),
-        "attention": [(each, said) for each in standings if (said := _attention(each))],
-    }
-
-
-def _attention(each: Standing) -> list[str]:
-    """Doubts have a list of their own."""
-    warnings = [warning for warning in each.warnings if warning not in each.doubts]
-    if each.status in (GRADED, NEEDS_MARKING, NEEDS_REVIEW):
-        return warnings + each.result.unread
-    return [] if each.status == EXCUSED or each.student.dropped else [each.status, *warnings, *each.notes]
-
-
-def _histogram(scores: Sequence[float], most: int) -> Markup:
-    counts = Counter(min(max(int(10 * score / most), 0), 9) for score in scores)
-    bands, step = range(9, -1, -1), max(counts.values(), default=0) // 4 + 1
-    labels = [f"{10 * band} to {10 * band + 9 + (band == 9)}%" for band in bands]
-    return Markup(bars(labels, [counts[band] for band in bands], Axis("students", range(0, 5 * step, step)), digits=0))
-
-
-def _render(name: str, **values: Any) -> str:
-    return _environment().get_template(name).render(**values)
-
-
-@cache
-def _environment() -> Environment:
-    loader = PackageLoader(__package__)
-    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters |= {"with_code": lambda message: Markup(with_code(message)), "number": number}
-    return environment

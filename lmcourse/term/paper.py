@@ -36,6 +36,8 @@ class Delivery:
     unread: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     sent_as: str = ""
+    system: str = ""
+    entries: list[str] = field(default_factory=list)
 
 
 class Paper:
@@ -53,6 +55,8 @@ class Paper:
         if delivery:
             sent_as = delivery.sent_as or earlier.sent_as
             self._result = replace(self._result, unread=[*delivery.unread], notes=[*delivery.notes], sent_as=sent_as)
+            if delivery.system:
+                self._result = replace(self._result, system=delivery.system, entries=delivery.entries)
         if earlier.version != scheme.assignment.version:
             again = [item.id for item in scheme.assignment.items]
         self._parts: dict[str, _Part] = {}

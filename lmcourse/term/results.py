@@ -40,6 +40,8 @@ class Outcome:
     identity: str = ""  # It stays the same for as long as the answer does, comments and spacing aside.
     doubt: str = ""  # Why the teacher should look at it.
     notes: list[str] = field(default_factory=list)
+    question: str = ""  # In Markdown: the statement with the student's own numbers, if it had any.
+    withheld: str = ""  # Why it earns nothing until the teacher accepts it. The student is told this, and no verdict.
 
     @property
     def passed(self) -> bool:
@@ -63,6 +65,8 @@ class Result:
     unread: list[str] = field(default_factory=list)  # What could not be read in the latest hand-in, and why.
     notes: list[str] = field(default_factory=list)  # What else was unusual about that.
     sent_as: str = ""  # The name on it in the LMS's download.
+    system: str = ""  # That LMS.
+    entries: list[str] = field(default_factory=list)  # Their files or folders in that download, as the LMS named them.
 
     @property
     def counting(self) -> dict[str, Attempt]:

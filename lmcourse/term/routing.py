@@ -46,7 +46,8 @@ class Router:
 
     def delivery(self, name: str, sheets: Sequence[Sheet], parcel: Parcel, hand_in: HandIn) -> Delivery | None:
         """None if there is no sign in these files of an attempt at this assignment."""
-        chapter, delivery = self._assignments[name].chapter, Delivery(sent_as=parcel.name if parcel.system else "")
+        chapter = self._assignments[name].chapter
+        delivery = Delivery(sent_as=parcel.name if parcel.system else "", system=parcel.system, entries=parcel.entries)
         elsewhere = {*self._assignments, *self._chapters} - {name, chapter}
         for sheet in sheets:
             every = hand_in.copies.get(key := (sheet.chapter, sheet.name), [])

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import typer
 
 from lmcourse.extras import require_extra
-from lmcourse.term.commands import dates, marks, people, setting
+from lmcourse.term.commands import dates, exporting, marks, people, setting
 
 app = typer.Typer(help="Run a term: roster, release, dates, marking, report and export.")
 
@@ -17,7 +17,7 @@ def _needs_the_teachers_tools() -> None:
 
 _IN_A_TERMS_ORDER: list[Callable[..., None]] = [
     *(people.roster, dates.timezone, dates.late, setting.release, setting.collect, marks.mark, marks.report),
-    *(marks.amend, dates.extend, dates.received, people.excuse, people.share, people.drop, marks.export),
+    *(marks.amend, dates.extend, dates.received, people.excuse, people.share, people.drop, exporting.export),
     setting.gradescope,
 ]
 for _command in _IN_A_TERMS_ORDER:

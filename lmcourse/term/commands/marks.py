@@ -1,4 +1,4 @@
-"""Giving marks, changing them, and sending them on."""
+"""Giving marks, and changing them."""
 
 import sys
 from pathlib import Path
@@ -18,7 +18,6 @@ from lmcourse.term.commands.shared import (
     Skip,
     opened,
     progress_bar,
-    refresh,
 )
 
 
@@ -70,43 +69,3 @@ def report(class_folder: Class) -> None:
     with opened(class_folder) as folder:
         publish(folder)
     say(f"report.html, grades.csv and feedback/ are up to date in {class_folder.resolve()}")
-
-
-def export(
-    name: Name,
-    class_folder: Class,
-    out: Annotated[Path, Option(metavar="FILE", help="The sheet to upload.")],
-    canvas: Annotated[Path | None, Option(metavar="FILE", help="Canvas's gradebook, as downloaded.")] = None,
-    moodle: Annotated[Path | None, Option(metavar="FILE", help="Moodle's grading worksheet, as downloaded.")] = None,
-    column: Annotated[str | None, Option(help="The title of the column for the marks. Canvas's is kept.")] = None,
-    timezone: Annotated[str | None, Option(metavar="ZONE", help="Of Moodle's times. It is kept.")] = None,
-    zero_missing: Annotated[bool, Option("--zero-missing", help="Give 0 where nothing was handed in.")] = False,
-    unfinished: Annotated[bool, Option("--unfinished", help="Also write marks that are not complete.")] = False,
-) -> None:
-    """Fill an assignment's marks into an LMS's sheet, with any late penalty."""
-    from lmcourse.files import write_file
-    from lmcourse.term.canvas import fill_gradebook
-    from lmcourse.term.export import Export
-    from lmcourse.term.moodle import NeedsZone, fill_worksheet
-
-    if not (sheet := canvas or moodle) or (canvas and moodle):
-        raise CourseError("give the sheet that you downloaded, with either --canvas or --moodle")
-    if out.resolve() == sheet.resolve():
-        raise CourseError("--out must be another file than the one that you downloaded")
-    try:
-        with opened(class_folder) as folder:
-            if timezone:
-                folder.set_zone(timezone)
-                folder.save()
-            marks = Export(folder, folder.require(name), column, zero_missing, unfinished)
-            write_file(out, fill_gradebook(marks, sheet) if canvas else fill_worksheet(marks, sheet))
-            refresh(folder)
-    except NeedsZone:
-        if not sys.stdin.isatty():
-            raise
-        zone = typer.prompt(
-            "The worksheet's times have no zone. Which is in your Moodle profile, such as Europe/Berlin?"
-        )
-        return export(name, class_folder, out, canvas, moodle, column, zone, zero_missing, unfinished)
-    for line in [*marks.remarks, f"{out} has {marks.filled} marks."]:
-        say(line)

@@ -3,11 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from textwrap import dedent
+from typing import Any
 
 
 def tidy(code: str) -> str:
     """Code as it was meant, from an indented triple-quoted string."""
     return dedent(code).strip()
+
+
+def steps(first: float, last: float, step: float = 1) -> list[float]:
+    """From `first` to `last`, both included, and never 0. A whole number is an int."""
+    values = [round(first + place * step, 9) for place in range(round((last - first) / step) + 1)]
+    return [int(value) if value == int(value) else value for value in values if value]
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,10 @@ class Exercise:
     replaces: Sequence[str] = ()
     tolerance: float = 1e-8
     decimals: int | None = None
+    numbers: Mapping[str, tuple[Any, Sequence[Any]]] = field(default_factory=dict)  # The book's, and the choices.
+    where: str = "True"
+    general_hints: int = 0
+    other_statement: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

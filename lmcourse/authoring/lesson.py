@@ -3,18 +3,21 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import jupytext
 
-from lmcourse.authoring.declaration import Exercise, Mistake, Written
+from lmcourse.authoring.declaration import Exercise, Mistake, Written, steps
+from lmcourse.authoring.numbers import as_in_the_book, variation_of, written_in
 from lmcourse.errors import CourseError
 from lmcourse.grading.submission import Cell
+from lmcourse.grading.slots import fill
+from lmcourse.grading.variants import Variation
 
 CODE_STUB = "pass  # your code here"
 
-_DECLARATION_NAMES = {"Exercise": Exercise, "Mistake": Mistake, "Written": Written, "math": math}
+_DECLARATION_NAMES = {"Exercise": Exercise, "Mistake": Mistake, "Written": Written, "math": math, "steps": steps}
 _HEADING = re.compile(r"### Exercise: (.+)\n")
 _SECTION = re.compile(r"\n+(?=## |### Exercise: )")
 _BUILDS_ON = re.compile(r"^# builds on: (.+)$", re.MULTILINE)
@@ -31,6 +34,7 @@ class Task:
     statement: str
     source: str  # The answer cell, with its solution regions. Empty for a written answer.
     declared: Exercise | Written
+    variation: Variation | None = None  # If it has one, all else here has the book's numbers.
 
     @property
     def builds_on(self) -> list[str]:
@@ -111,6 +115,15 @@ def _parts(cells: Iterator[Cell]) -> Iterator[Cell | Task]:
         if isinstance(declared, Written):
             yield Task(declared.id, number, heading[1], statement, "", declared)
         elif answer.marker and _REGION.search(answer.source):
-            yield Task(answer.marker, number, heading[1], statement, answer.source, declared)
+            yield _with_numbers(Task(answer.marker, number, heading[1], statement, answer.source, declared), declared)
         else:
             raise ValueError(f"the answer cell of {heading[1]!r} needs '# exercise: its-id' and a solution region")
+
+
+def _with_numbers(task: Task, declared: Exercise) -> Task:
+    if not declared.numbers:
+        return task
+    variation = variation_of(declared, task.statement, task.solution)
+    source = _REGION.sub(lambda region: region[0].replace(region[2], written_in(region[2], variation.book)), task.source)
+    statement, declared = fill(task.statement, variation.book), as_in_the_book(declared, variation)
+    return replace(task, statement=statement, source=source, declared=declared, variation=variation)

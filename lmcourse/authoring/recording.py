@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from lmcourse.authoring.declaration import Exercise, Written, tidy
+from lmcourse.authoring.drawing import for_practice
 from lmcourse.authoring.lesson import Lesson, Task
 from lmcourse.errors import CourseError
 from lmcourse.exercises.plain import Plain, as_list, close, rounded, show, to_plain
@@ -26,6 +27,7 @@ class Recording:
     sheet: Sheet  # All that students get.
     hidden: dict[str, list[Case]]
     references: dict[str, list[str]]  # Each solution, with all the code that it needs.
+    practice: dict[str, list[str]]  # The statements of each record's `others`.
 
 
 def outline_lesson(lesson: Lesson) -> Sheet:
@@ -45,7 +47,7 @@ def record_lesson(lesson: Lesson) -> Recording:
     for name in answer_names:
         if answer_names.count(name) > 1 or any(name in statement.binds for statement in lesson_code):
             raise CourseError(f"{lesson.path}: `{name}` is an answer's name, so nothing else in the lesson may set it")
-    hidden, references = {}, {}
+    hidden, references, practice = {}, {}, {}
     for task in lesson.tasks:
         if isinstance(task.declared, Exercise):
             try:
@@ -53,9 +55,13 @@ def record_lesson(lesson: Lesson) -> Recording:
             except ValueError as error:
                 raise CourseError(f"{lesson.path}, exercise {task.id}: {error}") from error
             references[task.id] = answered_with(lesson, sheet, records[task.id], task.solution).program
+        if variation := task.variation:
+            record, drawn = records[task.id], for_practice(variation, records[task.id])
+            records[task.id] = replace(record, others=[variation.record_for(record, numbers) for numbers in drawn])
+            practice[task.id] = list(map(variation.wording, drawn))
     needed = {source for program in references.values() for source in program}
     given = [each.source for each in lesson_code if each.kind == IMPORT or each.source in needed]
-    return Recording(lesson, replace(sheet, given=given, exercises=list(records.values())), hidden, references)
+    return Recording(lesson, replace(sheet, given=given, exercises=list(records.values())), hidden, references, practice)
 
 
 def answered_with(lesson: Lesson, sheet: Sheet, record: Record, source: str) -> Answer:

@@ -46,6 +46,8 @@ class Record:
     tolerance: float = 0.0
     visible: list[Case] = field(default_factory=list)
     mistakes: list[KnownMistake] = field(default_factory=list)
+    others: list["Record"] = field(default_factory=list)  # The same by-hand question with other numbers, for practice.
+    wordings: list[str] = field(default_factory=list)  # In a bundle: its statements, of which each student has one.
 
     @property
     def all_names(self) -> list[str]:
@@ -56,7 +58,8 @@ class Record:
     def from_json(cls, stored: dict[str, Any]) -> Self:
         visible = [Case(**case) for case in stored["visible"]]
         mistakes = [KnownMistake(**mistake) for mistake in stored["mistakes"]]
-        return replace(cls(**stored), visible=visible, mistakes=mistakes)
+        others: list[Record] = [cls.from_json(other) for other in stored.get("others", [])]
+        return replace(cls(**stored), visible=visible, mistakes=mistakes, others=others)
 
 
 @dataclass(frozen=True)

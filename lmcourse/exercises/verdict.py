@@ -21,6 +21,7 @@ class Verdict:
     evidence: str = ""  # The case, what it should give and what it gave. Set as code.
     spoiler: bool = False  # The evidence is the whole answer, so a page should fold it away.
     doubt: str = ""  # Why a failure may be this machine's. It is for the teacher, and never shown to the student.
+    mistake: int = 0  # Which of the known mistakes it is, counting from 1.
     share: float = 0  # Of the parts of an answer that fails as a whole, those that are right.
     on_hidden: bool = False  # It passed the visible cases, and failed a hidden one.
     hidden_case: str = ""  # That case, with both values. It is for the teacher, and no part of `message`.
@@ -82,10 +83,10 @@ def judge(record: Record, outcomes: Sequence[Outcome], hidden: Sequence[Case] = 
     if "stopped" in got:
         return Verdict(FAILED, got["stopped"], indent(case.code, ">>> ") if "detail" in got else "")
     mistake = _known_mistake(record, outcomes, first)
+    summary = record.mistakes[mistake - 1].message if mistake else _unknown_mistake(record, case.expected, got)
     if mistake and record.kind == BY_HAND:
-        return Verdict(FAILED, mistake)  # The right number stays unsaid, so that they can try again.
-    summary = mistake or _unknown_mistake(record, case.expected, got)
-    return Verdict(FAILED, summary, _evidence(case, got), spoiler=record.kind == BY_HAND)
+        return Verdict(FAILED, summary, mistake=mistake)  # The right number stays unsaid, so that they can try again.
+    return Verdict(FAILED, summary, _evidence(case, got), spoiler=record.kind == BY_HAND, mistake=mistake)
 
 
 def _judge_form(cases: Sequence[Case], right: Sequence[bool]) -> Verdict:
@@ -97,13 +98,13 @@ def _judge_form(cases: Sequence[Case], right: Sequence[bool]) -> Verdict:
     return Verdict(FAILED, f"`{case.code}` should be {wanted}, as the statement describes it.")
 
 
-def _known_mistake(record: Record, outcomes: Sequence[Outcome], first_wrong: int) -> str | None:
+def _known_mistake(record: Record, outcomes: Sequence[Outcome], first_wrong: int) -> int:
     """The mistake that behaves like the answer up to its first wrong case, and wherever the mistake shows.
 
     Later cases may differ, so a learner with two faults is still told about the first.
     """
-    best, best_likeness = None, 0
-    for mistake in record.mistakes:
+    best, best_likeness = 0, 0
+    for number, mistake in enumerate(record.mistakes, start=1):
         alike = [agree(theirs, got, record.tolerance) for theirs, got in zip(mistake.outcomes, outcomes, strict=False)]
         shows = [
             not agree(case.expected, theirs, record.tolerance)
@@ -111,7 +112,7 @@ def _known_mistake(record: Record, outcomes: Sequence[Outcome], first_wrong: int
         ]
         fits = all(alike[index] for index in range(len(alike)) if index <= first_wrong or shows[index])
         if fits and sum(alike) > best_likeness:
-            best, best_likeness = mistake.message, sum(alike)
+            best, best_likeness = number, sum(alike)
     return best
 
 

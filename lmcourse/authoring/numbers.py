@@ -1,0 +1,47 @@
+"""A by-hand exercise that is written for any numbers: as the book has it, and as a release varies it."""
+
+import ast
+from dataclasses import replace
+
+from lmcourse.authoring.declaration import Exercise, Mistake, tidy
+from lmcourse.authoring.drawing import spread
+from lmcourse.exercises.record import BY_HAND
+from lmcourse.grading.slots import fill
+from lmcourse.grading.statements import statements
+from lmcourse.grading.variants import Numbers, Variation
+
+
+def variation_of(declared: Exercise, statement: str, solution: str) -> Variation:
+    if declared.kind != BY_HAND:
+        raise ValueError("only a by-hand exercise has `numbers`")
+    book = spread({names: value for names, (value, _) in declared.numbers.items()})
+    if both := {name for each in statements(solution) for name in each.binds} & book.keys():
+        raise ValueError(f"`{min(both)}` is one of the numbers, so the solution may not set it")
+    if any("<<" in hint for hint in declared.hints[: declared.general_hints]):
+        raise ValueError("a general hint holds for any numbers, so it has no slot")
+    return Variation(
+        tidy(declared.other_statement) or statement,
+        solution,
+        {mistake.message: mistake.source(solution) for mistake in declared.mistakes},
+        declared.decimals,
+        book,
+        {names: list(choices) for names, (_, choices) in declared.numbers.items()},
+        declared.where,
+        declared.general_hints,
+    )
+
+
+def as_in_the_book(declared: Exercise, variation: Variation) -> Exercise:
+    book = variation.book
+    mistakes = [Mistake(fill(said, book), code=written_in(code, book)) for said, code in variation.mistakes.items()]
+    return replace(declared, hints=[fill(hint, book) for hint in declared.hints], mistakes=mistakes)
+
+
+def written_in(code: str, numbers: Numbers) -> str:
+    """The code with each number in place of its name, as a worked solution shows it."""
+
+    class Writer(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.expr:
+            return ast.parse(repr(numbers[node.id]), mode="eval").body if node.id in numbers else node
+
+    return ast.unparse(Writer().visit(ast.parse(code)))

@@ -1,6 +1,7 @@
-"""The course's machinery. A notebook needs two things from it: `check` and `live`."""
+"""The course's machinery. These are all that a notebook needs of it."""
 
-from lmcourse.exercises.checking import check
+from lmcourse.exercises.checking import check, check_another
+from lmcourse.exercises.questions import show_question
 from lmcourse.figures.widgets import live
 
-__all__ = ["check", "live"]
+__all__ = ["check", "check_another", "live", "show_question"]

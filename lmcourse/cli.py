@@ -184,11 +184,13 @@ def sync(
 ) -> None:
     """Write the instructor and student notebooks from the lessons in solutions/."""
     require_extra("teacher")
-    from lmcourse.authoring.sync import sync
+    from lmcourse.authoring.sync import left_private, sync
 
     if check and execute:
         raise CourseError("--check writes nothing and --execute writes outputs: choose one")
     changed = sync(course, only or (), write=not check, execute=execute)
+    for line in left_private(course):
+        say(line)
     for path in changed:
         say(f"{'out of date' if check else 'wrote'}: {path}")
     if check and changed:

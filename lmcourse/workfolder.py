@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lmcourse import material
 from lmcourse.errors import CourseError
-from lmcourse.exercises.record import Sheet, sheets_for
+from lmcourse.exercises.record import Sheet, sheets_for, without_checks
 from lmcourse.files import write_file
 from lmcourse.grading.marking import Mark, mark_notebook
 from lmcourse.grading.modules import with_modules_beside
@@ -58,7 +58,10 @@ def check_paths(paths: Sequence[Path]) -> Checked:
         for file in filter(is_notebook, files_in(path)) if path.is_dir() else [path]:
             try:
                 read = with_modules_beside(read_notebook(file), file)
-                found += [(file, sheet, read) for sheet in sheets_in(file, read.cells, sheets_for(file.parent))]
+                sheets = [sheet for sheet in sheets_for(file.parent) if read.assignment in ("", sheet.assignment)]
+                if not (sheets := sheets_in(file, read.cells, sheets)) and read.assignment:
+                    raise CourseError(without_checks(str(file), read.assignment))
+                found += [(file, sheet, read) for sheet in sheets]
             except CourseError as error:
                 unreadable[file] = str(error)
         if not found and not unreadable:

@@ -136,11 +136,11 @@ class Term:
     def report(self):
         return words_in((self.folder / "report.html").read_text(encoding="utf-8"))
 
-    def give(self, student, exercise_id, score, comment=None, name=COINS, extra=None):
+    def give(self, student, exercise_id, score, comment=None, name=COINS, extra=None, notebook=None):
         """As formgrader does it."""
-        place = (TAILS if exercise_id == "halve" else HEADS, name, student)
+        place = (notebook or (TAILS if exercise_id == "halve" else HEADS), name, student)
         with Gradebook(URL.create("sqlite", database=str(self.folder / "gradebook.db"))) as book:
-            mark = book.find_grade(exercise_id if exercise_id == "why" else f"{exercise_id}-check", *place)
+            mark = book.find_grade(exercise_id if exercise_id.endswith("why") else f"{exercise_id}-check", *place)
             mark.manual_score, mark.extra_credit, mark.needs_manual_grade = score, extra, False
             book.find_comment(exercise_id, *place).manual_comment = comment
             book.db.commit()

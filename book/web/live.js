@@ -3,6 +3,7 @@ import { answers } from "./answers.js";
 import { liveExercises } from "./exercises.js";
 import { liveFigure } from "./figures.js";
 import { make, page } from "./page.js";
+import { livePractice } from "./practice.js";
 import { downloadFromHeader, lessonBar, progressInContents } from "./progress.js";
 import { python, start } from "./python.js";
 import { storyWriter } from "./writer.js";
@@ -34,6 +35,7 @@ if (page.lesson || figures.length || writers.length) {
 }
 if (page.lesson) {
   liveExercises(article);
+  livePractice(article);
   article.querySelector("h1").after(lessonBar());
   article.append(lessonBar());
   downloadFromHeader();

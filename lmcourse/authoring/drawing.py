@@ -114,7 +114,7 @@ class _Drawing:
 
 def spread(chosen: Numbers) -> Numbers:
     """From {"p, q": (1, 2)} to {"p": 1, "q": 2}."""
-    numbers = {}
+    numbers: Numbers = {}
     for names, value in chosen.items():
         numbers |= dict(zip(map(str.strip, names.split(",")), value if "," in names else [value], strict=True))
     return numbers

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from fnmatch import fnmatch
 from pathlib import Path
 
 import jupytext
@@ -11,8 +12,8 @@ import jupytext
 from lmcourse.authoring.declaration import Exercise, Mistake, Written, steps
 from lmcourse.authoring.numbers import as_in_the_book, variation_of, written_in
 from lmcourse.errors import CourseError
-from lmcourse.grading.submission import Cell
 from lmcourse.grading.slots import fill
+from lmcourse.grading.submission import Cell
 from lmcourse.grading.variants import Variation
 
 CODE_STUB = "pass  # your code here"
@@ -20,6 +21,7 @@ CODE_STUB = "pass  # your code here"
 _DECLARATION_NAMES = {"Exercise": Exercise, "Mistake": Mistake, "Written": Written, "math": math, "steps": steps}
 _HEADING = re.compile(r"### Exercise: (.+)\n")
 _SECTION = re.compile(r"\n+(?=## |### Exercise: )")
+_LISTED = re.compile(r"""^[ -]*(?:file|glob|root): *["']?([^"'#\s]+)""", re.MULTILINE)
 _BUILDS_ON = re.compile(r"^# builds on: (.+)$", re.MULTILINE)
 _REGION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)\n *### END SOLUTION$", re.MULTILINE | re.DOTALL)
 
@@ -60,6 +62,8 @@ class Lesson:
     path: Path
     title: str
     parts: list[Cell | Task]
+    chapter: str
+    private: bool = False  # It is a teacher's own.
 
     @property
     def tasks(self) -> list[Task]:
@@ -73,6 +77,15 @@ def lesson_paths(course: Path) -> list[Path]:
     return paths
 
 
+def private_paths(course: Path) -> list[Path]:
+    """The lessons that the book's contents do not list. They reach students only in a release that names them."""
+    if not (contents := course / "_toc.yml").is_file():
+        return []
+    listed = _LISTED.findall(contents.read_text(encoding="utf-8"))
+    pages = {path: f"notebooks/{path.parent.name}/{path.stem}" for path in lesson_paths(course)}
+    return [path for path, page in pages.items() if not any(fnmatch(page, x.removesuffix(".ipynb")) for x in listed)]
+
+
 def read_lesson(path: Path) -> Lesson:
     try:
         parts = list(_parts(_cells(path)))
@@ -81,7 +94,7 @@ def read_lesson(path: Path) -> Lesson:
     title = re.match(r"# (.+)", parts[0].source) if parts else None
     if not title:
         raise CourseError(f"{path}: a lesson starts with a '# Title' line")
-    return Lesson(path, title[1], parts)
+    return Lesson(path, title[1], parts, path.parent.name)
 
 
 def _cells(path: Path) -> Iterator[Cell]:
@@ -124,6 +137,8 @@ def _with_numbers(task: Task, declared: Exercise) -> Task:
     if not declared.numbers:
         return task
     variation = variation_of(declared, task.statement, task.solution)
-    source = _REGION.sub(lambda region: region[0].replace(region[2], written_in(region[2], variation.book)), task.source)
+    source = _REGION.sub(
+        lambda region: region[0].replace(region[2], written_in(region[2], variation.book)), task.source
+    )
     statement, declared = fill(task.statement, variation.book), as_in_the_book(declared, variation)
     return replace(task, statement=statement, source=source, declared=declared, variation=variation)

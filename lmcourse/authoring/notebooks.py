@@ -17,8 +17,9 @@ from lmcourse.exercises.record import Case
 from lmcourse.grading.submission import WRITTEN_STUB
 
 VERSION = 1
+HINT_NAMES = ("Hint 1: a nudge", "Hint 2: the method", "Hint 3: nearly there")
+RUBRIC_NAME = "How it is marked: open this once you have written"
 
-_HINT_NAMES = ("Hint 1: a nudge", "Hint 2: the method", "Hint 3: nearly there")
 _ALONE = """<details>
 <summary>Opened on its own, or on a hosted service? If Python cannot find <code>lmcourse</code>, open this.</summary>
 
@@ -35,6 +36,12 @@ def check_id(exercise_id: str) -> str:
     return f"{exercise_id}-check"
 
 
+def check_source(exercise_id: str, assignment: str = "") -> str:
+    """It has its own import, so that it answers in a kernel that is new."""
+    release = f', assignment="{assignment}"' if assignment else ""
+    return f'from lmcourse import check\ncheck("{exercise_id}"{release})'
+
+
 def build_notebook(recording: Recording, instructor: bool) -> NotebookNode:
     cells: list[NotebookNode] = []
     for part in recording.lesson.parts:
@@ -46,6 +53,9 @@ def build_notebook(recording: Recording, instructor: bool) -> NotebookNode:
             cells += _written(part, part.declared, instructor)
         else:
             cells += _exercise(part, part.declared, recording.hidden[part.id], instructor)
+            if part.id in recording.practice:
+                names = next(record.names for record in recording.sheet.exercises if record.id == part.id)
+                cells.append(_practice(part.id, names, recording.practice[part.id]))
     cells.insert(1, v4.new_markdown_cell(_ALONE, metadata={"tags": ["remove-cell"]}))  # Not in the book.
     seen: Counter[str] = Counter()
     for cell in cells:
@@ -64,10 +74,10 @@ def build_notebook(recording: Recording, instructor: bool) -> NotebookNode:
 
 
 def _exercise(task: Task, declared: Exercise, hidden: Sequence[Case], instructor: bool) -> Iterator[NotebookNode]:
-    hints = [_folded(name, hint) for name, hint in zip(_HINT_NAMES, declared.hints, strict=True)]
+    hints = [_folded(name, hint) for name, hint in zip(HINT_NAMES, declared.hints, strict=True)]
     yield v4.new_markdown_cell("\n\n".join([_statement(task, declared.kind, declared.points), *hints]))
     yield v4.new_code_cell(task.source if instructor else task.starter, metadata=_nbgrader(task.id, solution=True))
-    source = f'from lmcourse import check\ncheck("{task.id}")'  # So that it answers in a kernel that is new.
+    source = check_source(task.id)
     metadata = _nbgrader(check_id(task.id), solution=False, points=declared.points)
     if not instructor:
         metadata["tags"] = ["remove-output"]  # The book need not say "not attempted" under every exercise.
@@ -81,11 +91,21 @@ def _exercise(task: Task, declared: Exercise, hidden: Sequence[Case], instructor
     yield v4.new_code_cell(source, metadata=metadata)
 
 
+def _practice(exercise_id: str, names: Sequence[str], statements: Sequence[str]) -> NotebookNode:
+    """A live page puts an editor in place of each call."""
+    parts = [
+        '<span data-book="These earn no points.">These earn no points. Copy the lines under one into a new cell.</span>'
+    ]
+    for number, statement in enumerate(statements, start=1):
+        call = f'check_another("{exercise_id}", {number}, {", ".join(f"{name}=..." for name in names)})'
+        parts += [f"({number}) {statement}", f"```python\nfrom lmcourse import check_another\n{call}\n```"]
+    cell: NotebookNode = v4.new_markdown_cell(_folded("Another one like this", "\n\n".join(parts)))
+    return cell
+
+
 def _written(task: Task, declared: Written, instructor: bool) -> Iterator[NotebookNode]:
     points = len(declared.rubric)
-    rubric = _folded(
-        "How it is marked: open this once you have written", "\n".join(f"- 1 point: {line}" for line in declared.rubric)
-    )
+    rubric = _folded(RUBRIC_NAME, "\n".join(f"- 1 point: {line}" for line in declared.rubric))
     yield v4.new_markdown_cell(
         f"{_statement(task, 'written answer', points)}\n\n{rubric}\n\n<!-- exercise: {task.id} -->"
     )

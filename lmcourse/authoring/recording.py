@@ -36,7 +36,7 @@ def outline_lesson(lesson: Lesson) -> Sheet:
     for task in lesson.tasks:
         records[task.id] = _outline(lesson, task, records)
     code = [part.source for part in lesson.parts if isinstance(part, Cell) and part.kind == "code"]
-    return Sheet(lesson.path.parent.name, lesson.path.stem, lesson.title, [], list(records.values()), code)
+    return Sheet(lesson.chapter, lesson.path.stem, lesson.title, [], list(records.values()), code)
 
 
 def record_lesson(lesson: Lesson) -> Recording:
@@ -61,7 +61,9 @@ def record_lesson(lesson: Lesson) -> Recording:
             practice[task.id] = list(map(variation.wording, drawn))
     needed = {source for program in references.values() for source in program}
     given = [each.source for each in lesson_code if each.kind == IMPORT or each.source in needed]
-    return Recording(lesson, replace(sheet, given=given, exercises=list(records.values())), hidden, references, practice)
+    return Recording(
+        lesson, replace(sheet, given=given, exercises=list(records.values())), hidden, references, practice
+    )
 
 
 def answered_with(lesson: Lesson, sheet: Sheet, record: Record, source: str) -> Answer:

@@ -7,7 +7,8 @@ import nbformat
 from nbformat import NotebookNode
 
 from lmcourse.authoring import outputs
-from lmcourse.authoring.lesson import lesson_paths, read_lesson
+from lmcourse.authoring.drawing import pool_of
+from lmcourse.authoring.lesson import lesson_paths, private_paths, read_lesson
 from lmcourse.authoring.notebooks import build_notebook
 from lmcourse.authoring.recording import record_lesson
 from lmcourse.errors import CourseError
@@ -23,6 +24,8 @@ def sync(course: Path, only: Sequence[str] = (), write: bool = True, execute: bo
     chosen = [path for path in sources if not only or any(word in path.relative_to(course).as_posix() for word in only)]
     if not chosen:
         raise CourseError(f"no lesson's path contains {' or '.join(map(repr, only))}")
+    private = private_paths(course)
+    chosen = [path for path in chosen if path not in private]
     wanted = dict(_generate(course, chosen))
     changed = [path for path, text in wanted.items() if not path.is_file() or path.read_bytes() != text.encode()]
     if write:
@@ -36,6 +39,14 @@ def sync(course: Path, only: Sequence[str] = (), write: bool = True, execute: bo
         if orphans := sorted(set(course.glob(pattern)) - generated):
             raise CourseError(f"{orphans[0]} has no source: delete it, or move it out of the generated folders")
     return changed
+
+
+def left_private(course: Path) -> Iterator[str]:
+    """A line on each lesson that `sync` passes over."""
+    for source in private_paths(course):
+        line = f"{source} is not in _toc.yml, so it is private, and no notebook is made of it."
+        made = [str(path) for path in (_with_outputs(source), *_for_students(course, source)) if path.exists()]
+        yield f"{line} Delete {', '.join(made)}, or a wheel or the book may hold it." if made else line
 
 
 def _is_lab(source: Path) -> bool:
@@ -59,6 +70,9 @@ def _generate(course: Path, sources: Sequence[Path]) -> Iterator[tuple[Path, str
         for record in recording.sheet.exercises:
             if homes.setdefault(record.id, source) != source:
                 raise CourseError(f"the exercise id {record.id} is in both {homes[record.id]} and {source}")
+        for task in recording.lesson.tasks:  # So that its author hears of too few numbers, and no teacher does.
+            if task.variation:
+                pool_of(task.variation, next(each for each in recording.sheet.exercises if each.id == task.id))
         full = build_notebook(recording, instructor=True)
         outputs.keep_outputs(full, _with_outputs(source))
         yield _with_outputs(source), _text(full)

@@ -10,6 +10,7 @@ from html import escape
 from typing import Any
 
 from lmcourse import timelimit
+from lmcourse.errors import CourseError
 from lmcourse.exercises.probe import Outcome, probe
 from lmcourse.exercises.record import Case, Record, find_record, find_sheet
 from lmcourse.exercises.starter import untouched
@@ -26,9 +27,37 @@ _LOOKS = {
 }
 
 
-def check(exercise_id: str) -> None:
+def check(exercise_id: str, assignment: str = "") -> None:
     """Try your answer on the exercise's visible cases, and show what is right or wrong with it."""
-    _report(verdict_in(sys._getframe(1).f_globals, find_record(exercise_id)))
+    try:
+        record = find_record(exercise_id, assignment)
+    except CourseError as error:
+        if not assignment or os.environ.get("NBGRADER_EXECUTION"):
+            raise
+        return not_checked("Not checked.", str(error))
+    _report(verdict_in(sys._getframe(1).f_globals, record))
+
+
+def check_another(exercise_id: str, number: int, /, **answers: object) -> None:
+    """Check your answer to one of the questions under "Another one like this"."""
+    others = find_record(exercise_id).others
+    if number not in range(1, len(others) + 1):
+        return not_checked("Not checked.", f"this exercise has {len(others)} others, and {number!r} is not one of them")
+    if answers.keys() != set(names := others[number - 1].names):
+        asked = ", ".join(f"{name}=..." for name in names)
+        return not_checked("Not checked.", f"after the question's number, put `{asked}`, with your answer for the dots")
+    _report(verdict_on_another(others[number - 1], answers))
+
+
+def verdict_on_another(record: Record, answers: Mapping[str, object]) -> Verdict:
+    if untouched(answers, record):
+        return not_attempted(record)
+    return judge(record, probe(answers, record.names, (), timelimit.SECONDS))
+
+
+def not_checked(heading: str, cause: str) -> None:
+    """In place of a traceback, for what the learner can put right."""
+    _display(heading, "#d55e00", Verdict(NOT_ATTEMPTED, f"{cause[0].upper()}{cause[1:]}."))
 
 
 def check_hidden(exercise_id: str, cases: str) -> None:
@@ -83,13 +112,20 @@ def _report(verdict: Verdict) -> None:
         if not (verdict.is_done if purpose == "validate" else verdict.status == PASSED):
             raise AssertionError(f"{verdict.status}: {verdict.message}")
         return
+    _display(*_LOOKS[verdict.status], verdict)
+
+
+def _display(heading: str, colour: str, verdict: Verdict) -> None:
     from IPython.display import display
 
-    display({"text/html": as_html(verdict), "text/plain": f"{_LOOKS[verdict.status][0]} {verdict.message}"}, raw=True)
+    display({"text/html": _box(heading, colour, verdict), "text/plain": f"{heading} {verdict.message}"}, raw=True)
 
 
 def as_html(verdict: Verdict) -> str:
-    heading, colour = _LOOKS[verdict.status]
+    return _box(*_LOOKS[verdict.status], verdict)
+
+
+def _box(heading: str, colour: str, verdict: Verdict) -> str:
     evidence = f'<pre style="margin:.5em 0 0;white-space:pre-wrap;background:none">{escape(verdict.evidence)}</pre>'
     if verdict.spoiler:
         evidence = f'<details><summary style="cursor:pointer">Show me the answer</summary>{evidence}</details>'

@@ -116,12 +116,21 @@ def sheets_for(folder: Path) -> list[Sheet]:
 _read_once = cache(Sheet.loads)
 
 
-def find_record(exercise_id: str) -> Record:
-    return next(record for record in find_sheet(exercise_id).automatic if record.id == exercise_id)
+def without_checks(notebook: str, assignment: str) -> str:
+    """The course's own checks are not for a bundle's numbers, and would give its answers away."""
+    advice = f"keep it in the folder of your teacher's bundle, beside the file that ends in {SUFFIX}"
+    return f"{notebook} is part of {assignment}, and the checks for that are not beside it: {advice}"
 
 
-def find_sheet(exercise_id: str) -> Sheet:
-    for sheet in sheets_for(Path()):
+def find_record(exercise_id: str, assignment: str = "") -> Record:
+    return next(record for record in find_sheet(exercise_id, assignment).automatic if record.id == exercise_id)
+
+
+def find_sheet(exercise_id: str, assignment: str = "") -> Sheet:
+    sheets = [sheet for sheet in sheets_for(Path()) if assignment in ("", sheet.assignment)]
+    for sheet in sheets:
         if any(record.id == exercise_id for record in sheet.automatic):
             return sheet
+    if assignment:
+        raise CourseError(without_checks("this notebook", assignment))
     raise CourseError(f"there is no exercise {exercise_id!r}: use the id in the first line of the answer cell")

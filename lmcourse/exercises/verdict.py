@@ -25,6 +25,7 @@ class Verdict:
     share: float = 0  # Of the parts of an answer that fails as a whole, those that are right.
     on_hidden: bool = False  # It passed the visible cases, and failed a hidden one.
     hidden_case: str = ""  # That case, with both values. It is for the teacher, and no part of `message`.
+    numbers_of: str = ""  # The id on whose by-hand numbers it was marked. Empty for the book's.
     lent: bool = False  # It passed with the reference in the place of an earlier answer.
 
     @property

@@ -12,13 +12,13 @@ from itertools import takewhile
 
 from lmcourse.exercises.record import BY_HAND, Record, Sheet
 from lmcourse.grading.code import GIVEN, Code, Line
-from lmcourse.grading.replay import Program, replay_for
+from lmcourse.grading.replay import COURSE_CALLS, Program, replay_for
 from lmcourse.grading.statements import ASSIGNMENT, BROKEN, DEFINITION, IMPORT, Statement, statements
 from lmcourse.grading.submission import Cell
 
 _MOST_OTHERS = 5  # Definitions, the last first.
 _FENCE = re.compile(r"^```.*$", re.MULTILINE)
-_CHECKING = ("check(", "from lmcourse import check")
+_CHECKING = (*COURSE_CALLS, "from lmcourse import check", "from lmcourse import show_question")
 
 
 @dataclass(frozen=True)

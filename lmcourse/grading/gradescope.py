@@ -5,31 +5,51 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from lmcourse.errors import CourseError
+from lmcourse.exercises.questions import plain_id
 from lmcourse.exercises.record import Case, Sheet
+from lmcourse.exercises.verdict import FAILED, Verdict
 from lmcourse.grading.archives import folder_files
-from lmcourse.grading.marking import Work, marks_for, questions_in, verdicts_on
+from lmcourse.grading.marking import Mark, Work, marks_for, questions_in, verdicts_on
+from lmcourse.grading.own_numbers import fault_in, typed_id, with_numbers
 from lmcourse.grading.runner import require_working
 from lmcourse.grading.sandbox import AsNobody, Bubblewrap, Unconfined
 from lmcourse.grading.student import HandIn, survey
 from lmcourse.grading.submission import Notebook
+from lmcourse.grading.variants import Variation
 
 CASES = "cases.json"
+_METADATA = "submission_metadata.json"
+
+
+@dataclass
+class _Paper:
+    """One notebook: as the student's own checks see it, and as it is marked."""
+
+    shown: Work
+    marked: Work
+    withheld: dict[str, Verdict]
 
 
 def main(root: Path) -> None:
     started, stored = time.monotonic(), json.loads((root / "source" / CASES).read_bytes())
-    sheets = [Sheet.loads(text) for text in stored["sheets"]]
-    hidden = {name: [Case(**case) for case in cases] for name, cases in stored["hidden"].items()}
-    hand_in = survey(folder_files(root / "submission"), sheets)
+    users = json.loads((root / _METADATA).read_bytes())["users"] if (root / _METADATA).exists() else []
+    sheets, shown = ([Sheet.loads(text) for text in stored[key]] for key in ("sheets", "shown"))
+    hand_in, sandbox = survey(folder_files(root / "submission"), sheets), _sandbox(root)
     notes = list(hand_in.broken.values())
-    tests = list(_tests(hand_in, sheets, hidden, stored["references"], _sandbox(root), notes))
+    papers = [_paper(hand_in, *pair, stored, _ids(users, stored), notes) for pair in zip(sheets, shown, strict=True)]
+    # As `nobody`, all runs share one /tmp. So what is shown at once is settled first, and references come last.
+    seen = [marks_for(x.shown.questions, list(verdicts_on(x.shown, sandbox).values())) for x in papers]
+    alone = [verdicts_on(paper.marked, sandbox) for paper in papers]
+    marks = [_with_credit(*pair, stored["references"], sandbox) for pair in zip(papers, alone, strict=True)]
+    each = enumerate(zip(sheets, seen, marks, strict=True), start=1)
+    tests = [test for place, its in each for test in _tests(place, *its, credit=bool(stored["references"]))]
     results = {
-        "score": sum(test["score"] for test in tests),
+        "score": sum(test["score"] for test in tests),  # Gradescope shows it once it shows every test.
         "execution_time": round(time.monotonic() - started),
         "output": "\n".join(notes),
         "output_format": "text",
@@ -40,53 +60,75 @@ def main(root: Path) -> None:
     (root / "results" / "results.json").write_text(json.dumps(results, indent=1), encoding="utf-8")
 
 
-def _tests(
-    hand_in: HandIn,
-    sheets: list[Sheet],
-    hidden: dict[str, list[Case]],
-    references: dict[str, list[str]],
-    sandbox: Unconfined,
-    notes: list[str],
-) -> Iterator[dict[str, Any]]:
-    """Every notebook's turn comes before any reference is lent, since as `nobody` they share one /tmp."""
-    works = []
-    for sheet in sheets:
-        try:
-            copy, remarks = hand_in.best_copy(sheet)
-            notebook = copy.notebook if copy else Notebook([])
-            questions = questions_in(notebook.cells, sheet, hidden)
-        except CourseError as error:
-            copy, remarks, notebook, questions = None, [str(error)], Notebook([]), questions_in([], sheet, hidden)
-        notes += remarks if copy or remarks else [f"{sheet.name} was not handed in"]
-        work = Work(questions, notebook.modules)
-        works.append((sheet, copy, work, verdicts_on(work, sandbox)))
-    for place, (sheet, copy, work, alone) in enumerate(works, start=1):
-        passed = {name: verdict for name, verdict in alone.items() if verdict.is_done}
-        known = {x.record.id: alone[x.record.id] for x in work.questions if passed.keys() >= set(x.answer.needs)}
-        helped = (
-            verdicts_on(replace(work, references=references, known=known | passed), sandbox) if references else alone
-        )
-        for mark in marks_for(work.questions, [helped[name] if helped[name].lent else alone[name] for name in alone]):
-            verdict = replace(mark.verdict, evidence="") if mark.verdict.spoiler else mark.verdict
-            yield {
-                "name": f"{sheet.title}: {mark.record.title}",
-                "number": f"{place}.{sheet.number_of(mark.record)}",
-                "score": verdict.earned(mark.record.points) if references else mark.points,
-                "max_score": mark.record.points,
-                "output": verdict.message if copy else "The notebook was not handed in.",
-                "visibility": "visible",
-            }
+def _ids(users: list[dict[str, Any]], stored: dict[str, Any]) -> set[str]:
+    """Of those who handed it in: as Gradescope has them, and as the class's roster has whoever has that address."""
+    emails = {plain_id(user["email"]) for user in users}
+    own = {str(x or "") for user in users for x in (user["email"].partition("@")[0], user.get("sid"), user.get("name"))}
+    listed = {each for ids in stored["ids"] if emails.intersection(ids) for each in ids}
+    return {*emails, *map(plain_id, own), *listed} - {""}
+
+
+def _paper(
+    hand_in: HandIn, sheet: Sheet, shown: Sheet, stored: dict[str, Any], ids: set[str], notes: list[str]
+) -> _Paper:
+    hidden = {name: [Case(**case) for case in cases] for name, cases in stored["hidden"].items()}
+    try:
+        copy, remarks = hand_in.best_copy(sheet)
+        notebook = copy.notebook if copy else Notebook([])
+        questions = questions_in(notebook.cells, sheet, hidden)
+        notes += remarks if copy else [f"{sheet.name} was not handed in"]
+    except CourseError as error:
+        notebook, questions = Notebook([]), questions_in([], sheet, hidden)
+        notes.append(str(error))
+    visible = [replace(x, record=record, hidden=()) for x, record in zip(questions, shown.automatic, strict=True)]
+    # With no class, it takes the book's notebook too, and one from any release.
+    own = stored["varied"].keys() if stored["assignment"] else notebook.own_questions & stored["varied"].keys()
+    varied = {x.record.id: Variation(**stored["varied"][x.record.id]) for x in questions if x.record.id in own}
+    typed, withheld = typed_id(notebook), {}
+    if fault := fault_in(typed, ids or {plain_id(typed)}):  # A run by hand has no users.
+        cause = f"{fault}, so its by-hand answers earn nothing. Use your email address, and answer for its numbers"
+        withheld = dict.fromkeys(varied, Verdict(FAILED, f"In {sheet.name}, {cause}."))
+        notes += [f"in {sheet.name}, {cause}"] * bool(varied and notebook.cells)
+    else:
+        questions = with_numbers(questions, varied, stored["assignment"] or notebook.assignment, [typed])
+    return _Paper(Work(visible, notebook.modules, known=withheld), Work(questions, notebook.modules), withheld)
+
+
+def _with_credit(
+    paper: _Paper, alone: dict[str, Verdict], references: dict[str, list[str]], sandbox: Unconfined
+) -> list[Mark]:
+    work = paper.marked
+    passed = {name: verdict for name, verdict in alone.items() if verdict.is_done}
+    known = {x.record.id: alone[x.record.id] for x in work.questions if passed.keys() >= set(x.answer.needs)}
+    helped = verdicts_on(replace(work, references=references, known=known | passed), sandbox) if references else alone
+    verdicts = {name: helped[name] if helped[name].lent else alone[name] for name in alone} | paper.withheld
+    return marks_for(work.questions, list(verdicts.values()))
+
+
+def _tests(place: int, sheet: Sheet, seen: list[Mark], marks: list[Mark], credit: bool) -> Iterator[dict[str, Any]]:
+    """Two for each exercise: its visible check, which carries no points, and its mark."""
+    for check, mark in zip(seen, marks, strict=True):
+        record = mark.record
+        name, number = f"{sheet.title}: {record.title}", f"{place}.{sheet.number_of(record)}"
+        score = mark.verdict.earned(record.points) if credit else mark.points
+        tests: list[tuple[Verdict, dict[str, Any]]] = [
+            (check.verdict, {"name": f"{name} (visible check)", "score": 0, "max_score": 0, "visibility": "visible"}),
+            (mark.verdict, {"name": name, "score": score, "max_score": record.points, "visibility": "after_due_date"}),
+        ]
+        for verdict, test in tests:
+            output = verdict.summary if verdict.spoiler else verdict.message
+            yield test | {"number": number, "status": "passed" if verdict.is_done else "failed", "output": output}
 
 
 def _sandbox(root: Path) -> Unconfined:
-    """A container seldom allows bubblewrap. There the cases and the results are kept for root alone."""
+    """A container seldom allows bubblewrap. There the cases and all results, earlier ones too, are for root alone."""
     try:
         require_working(sandbox := Bubblewrap((root,)))
     except CourseError:
         if os.geteuid():
             raise
-        (root / "source" / CASES).chmod(0o600)
-        (root / "results").chmod(0o700)
+        for path in filter(Path.exists, [root / "source" / CASES, root / _METADATA, root / "results"]):
+            path.chmod(0o700)
         return AsNobody()
     return sandbox
 

@@ -14,6 +14,7 @@ from lmcourse.grading.statements import BROKEN, IMPORT, OTHER, Statement
 from lmcourse.grading.submission import Cell
 
 KEEP_OUTPUT = "_keep_output"  # The worker has a function of this name.
+COURSE_CALLS = ("check(", "check_another(", "show_question(")  # They show something, and give back nothing.
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def _outputs_read(code: Code, cells: Sequence[Cell], position: int) -> list[int]
     """The expressions behind a statement's `_`, `__`, `_7` or `Out[7]`."""
     found: list[int] = []
     for name in code[position].outputs_read:
-        above = [at for at in range(position) if code[at].is_output and not code[at].source.startswith("check(")]
+        above = [at for at in range(position) if code[at].is_output and not code[at].source.startswith(COURSE_CALLS)]
         if name.strip("_"):
             counts = set(map(int, re.findall(r"(?:\b_|Out\[)(\d{1,6})\b", code[position].source)))
             found += [at for at in above if _count(cells, code.lines[at].cell) in counts]

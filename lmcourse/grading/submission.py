@@ -21,11 +21,14 @@ MOST_CELLS, MOST_LINES = 5000, 50_000  # In a notebook, and in the part of a cel
 MOST_ITEMS = 5_000_000  # In the JSON. Each takes up to 70 bytes once it is read, however few it took in the file.
 READING_SECONDS = 10.0  # Of the processor's time. A notebook takes a few hundredths.
 PASS_MARK = "✓ Passed."
+ID_NAME = "student_id"
 WRITTEN_STUB = "*Your answer goes here. In a notebook, click this line once, press Enter, and type.*"
 _STUBS = (WRITTEN_STUB, "*Your answer goes here. In the notebook, double-click this cell to write it.*")  # As in 0.1.
 
 _MARKER = re.compile(r"^[ \t]*+(?:#|<!--)[ \t]*+exercise:\s*+([a-z0-9-]+)", re.MULTILINE | re.IGNORECASE)
-_CHECK = re.compile(r"""^check\(["']([a-z0-9-]+)["']\)""", re.MULTILINE)
+_CHECK = re.compile(r"""^check\(["']([a-z0-9-]+)["'][),]""", re.MULTILINE)
+_RELEASE = re.compile(r"""^(check|show_question)\("([a-z0-9-]+)", assignment="([^"\n]{1,100})"\)""", re.MULTILINE)
+_ID = re.compile(rf"""^[ \t]*+{ID_NAME}[ \t]*+=[ \t]*+(?:"(.*?)"|'(.*?)'|([^#\n]*))""", re.MULTILINE)
 _ITEM = re.compile(rb'"(?:[^"\\]++|\\.)*+"?,?|[{\[,]', re.DOTALL)
 
 
@@ -56,6 +59,18 @@ class Notebook:
     passed: list[str] = field(default_factory=list)  # The exercises that it claims passed on the student's machine.
     assignment: str = ""  # The release that it says it is from.
     modules: dict[str, str] = field(default_factory=dict)  # The student's own .py files, by their paths from it.
+    asked: dict[str, str] = field(default_factory=dict)  # A digest of each question with own numbers that it shows.
+
+    @property
+    def student_id(self) -> str:
+        """The last that is typed in it."""
+        typed = ["".join(found).strip() for cell in self.cells for found in _ID.findall(cell.source)]
+        return next(filter(None, reversed(typed)), "")[:100]
+
+    @property
+    def own_questions(self) -> set[str]:
+        """The exercises for which its release gave each student their own numbers."""
+        return {name for cell in self.cells for call, name, _ in _RELEASE.findall(cell.source) if call != "check"}
 
 
 @contextmanager
@@ -107,18 +122,31 @@ def parse_notebook(content: bytes, path: str) -> Notebook:
     if len(cells) > MOST_CELLS or any(cell.source.count("\n") > MOST_LINES for cell in cells):
         raise CourseError(f"{path} has more than {MOST_CELLS:,} cells, or a cell of more than {MOST_LINES:,} lines")
     passed = {name for cell, whole in zip(cells, stored["cells"], strict=True) for name in _passes(cell, whole)}
+    ours = _ours(stored)  # What `submit` notes, since it takes the outputs away.
+    if isinstance(claimed := ours.get("passed"), list):
+        passed |= {name for name in claimed[:1000] if isinstance(name, str)}
+    asked = [ours.get("asked"), *(_ours(output) for cell in stored["cells"] for output in _outputs(cell))]
+    digests = (pair for some in asked if isinstance(some, dict) for pair in some.items())
+    named = (found[2] for cell in cells for found in _RELEASE.findall(cell.source))  # If the metadata is lost.
+    assignment = str(ours.get("assignment") or next(named, ""))[:100]
+    return Notebook(cells, sorted(passed), assignment, asked={x[:100]: str(y)[:100] for x, y in islice(digests, 1000)})
+
+
+def _ours(stored: object) -> dict[str, Any]:
     match stored:
         case {"metadata": {"lmcourse": dict(ours)}}:
-            claimed = ours.get("passed")  # By `submit`, which takes the outputs away.
-            passed |= {name for name in claimed[:1000] if isinstance(name, str)} if isinstance(claimed, list) else set()
-            return Notebook(cells, sorted(passed), str(ours.get("assignment", ""))[:100])
-    return Notebook(cells, sorted(passed))
+            return ours
+    return {}
+
+
+def _outputs(cell: dict[str, Any]) -> list[object]:
+    return outputs if isinstance(outputs := cell.get("outputs"), list) else []
 
 
 def _passes(cell: Cell, stored: dict[str, Any]) -> list[str]:
     """The checks in a cell whose saved output is a pass. Version 0.1 called the right form one too."""
     names, verdicts = _CHECK.findall(cell.source), []
-    for output in outputs if names and isinstance(outputs := stored.get("outputs"), list) else ():
+    for output in _outputs(stored) if names else ():
         match output:
             case {"data": {"text/plain": str(text) | [str(text), *_]}} if text.startswith(("✓", "✗", "○")):
                 verdicts.append(text.startswith(PASS_MARK) and "right form" not in text)

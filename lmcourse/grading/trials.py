@@ -1,6 +1,6 @@
 """Trying each reading of an answer until one passes: on the visible cases, on the hidden, and with a reference lent."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from lmcourse import timelimit
@@ -22,6 +22,9 @@ class Question:
     record: Record
     answer: Answer
     hidden: Sequence[Case]
+    versions: Mapping[str, Record] = field(
+        default_factory=dict
+    )  # Of a by-hand question, by the ids that it may be for.
 
     @property
     def readings(self) -> list[Program]:
@@ -103,12 +106,9 @@ class Trials:
             pairs = zip(self._reply(question, program, record.visible)["outcomes"], reply["outcomes"], strict=True)
             outcomes = [new if _has_value(new) else old for new, old in pairs]
             reply = Reply(outcomes=outcomes, problems=[] if all(map(_has_value, outcomes)) else reply["problems"])
-        self.passing[record.id], verdict = question.readings[-1], _judged(record, reply)
-        pairs_right = zip(record.visible, reply["outcomes"], strict=True)
-        right = sum(
-            "value" in case.expected and agree(case.expected, got, record.tolerance) for case, got in pairs_right
-        )
-        return verdict if verdict.is_done else replace(verdict, share=right / len(record.visible))
+        self.passing[record.id], versions = question.readings[-1], question.versions or {"": record}
+        verdicts = [replace(_in_parts(version, reply), numbers_of=whose) for whose, version in versions.items()]
+        return max(verdicts, key=lambda verdict: verdict.earned(1))
 
     def _reply(
         self, question: Question, program: Program, cases: Sequence[Case], lent: Lent | None = None, alone: bool = False
@@ -141,6 +141,12 @@ def _judged(record: Record, reply: Reply) -> Verdict:
     if reply["problems"]:
         verdict = Verdict(FAILED, "Your answer, or code that it needs, does not run.", reply["problems"][0])
     return replace(verdict, doubt=_doubt(reply["outcomes"]))
+
+
+def _in_parts(record: Record, reply: Reply) -> Verdict:
+    verdict, pairs = _judged(record, reply), zip(record.visible, reply["outcomes"], strict=True)
+    right = sum("value" in case.expected and agree(case.expected, got, record.tolerance) for case, got in pairs)
+    return verdict if verdict.is_done else replace(verdict, share=right / len(record.visible))
 
 
 def _doubt(outcomes: Sequence[Outcome]) -> str:

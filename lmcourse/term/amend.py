@@ -5,16 +5,19 @@ from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
+from lmcourse.errors import CourseError
 from lmcourse.term import gradebook
 from lmcourse.term.assignments import Assignment
 from lmcourse.term.batch import Machines, Progress, open_batch, write_down
+from lmcourse.term.bundle import bundle_path, write_bundle
 from lmcourse.term.folder import ClassFolder
-from lmcourse.term.frozen import Frozen, differences, exercises_named, freeze, items_of, record_chapter
+from lmcourse.term.frozen import Frozen, differences, freeze, items_of, kept
 from lmcourse.term.marks import Mark, carried
+from lmcourse.term.ownership import Owners
 from lmcourse.term.pages import publish
 from lmcourse.term.paper import Paper, Scheme
-from lmcourse.term.release import bundle_path, write_bundle
 from lmcourse.term.results import Result
+from lmcourse.term.sources import exercises_named, record_chapter
 from lmcourse.term.standings import Standing, number, standings_in
 
 _ONLY_ANSWERS = "0.1 kept no notebooks: an answer that needs another cell keeps its verdict until its file is graded."
@@ -30,13 +33,18 @@ def amend(
     agree: Callable[[list[str]], bool],
 ) -> bool:
     """`agree` is shown what would change. Nothing is written unless it says yes."""
-    recordings, new = record_chapter(course, old.chapter, old.notebooks), deepcopy(old)
+    recordings, new = record_chapter(course, old.chapter, old.notebooks, old.private), deepcopy(old)
     new.skipped = sorted({*old.skipped, *exercises_named([each.sheet for each in recordings], skip)})
     before = folder.frozen(old) if old.frozen else []
-    frozen = [_knowing(each, before) for each in freeze(recordings, old.name, new.skipped)]
+    varied = kept(recordings, before)
+    for task in (task for each in recordings for task in each.lesson.tasks if task.id not in new.skipped):
+        if task.id in varied and replace(varied[task.id], pool=[]) != task.variation:
+            advice = "give it back the names that they had, or drop it with --skip"
+            raise CourseError(f"students were given numbers for {task.id} that it no longer declares: {advice}")
+    frozen = [_knowing(each, before) for each in freeze(recordings, old.name, new.skipped, varied)]
     new.amended = sorted({*old.amended, *differences(before, frozen, hidden_too=False)})
     new.items, new.version, new.inherited, new.unsure = items_of(frozen), "", False, False
-    scheme, results = Scheme(new, frozen), folder.results(old.name)
+    scheme, results = Scheme(new, frozen, Owners(folder, new)), folder.results(old.name)
     with open_batch(machines, course, folder.path) as batch:
         papers = (Paper(folder, scheme, result, None, ()) for result in results.values())
         marked = list(progress(batch.marked(papers), len(results)))

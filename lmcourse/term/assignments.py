@@ -43,7 +43,7 @@ class Assignment:
     skipped: list[str] = field(default_factory=list)
     own_numbers: bool = False  # Each student has their own, in the by-hand exercises that have numbers to vary.
     exam: bool = False  # Its bundle has no hints, rubrics or named mistakes.
-    private: dict[str, str] = field(default_factory=dict)  # Where the teacher's own notebooks are, from the class folder.
+    private: dict[str, str] = field(default_factory=dict)  # The path of each lesson that is outside the course.
     items: list[Item] = field(default_factory=list)
     frozen: str = ""  # Which frozen copy marks it.
     version: str = ""  # Of its exercises and cases. A result of another version is still to be worked out again.
@@ -58,7 +58,7 @@ class Assignment:
     handed_in: dict[str, str] = field(default_factory=dict)  # Times that the teacher has put right.
     excused: list[str] = field(default_factory=list)
     from_sheet: dict[str, FromSheet] = field(default_factory=dict)
-    accepted: dict[str, list[str]] = field(default_factory=dict)  # The ids, not their own, that an author may have used.
+    accepted: dict[str, list[str]] = field(default_factory=dict)  # The ids, not their own, that count for an author.
     column: str = ""  # In Canvas's gradebook, as the teacher named it.
 
     authors: dict[str, str] = field(default_factory=dict)  # For each student whose work is filed under someone else.

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import tzinfo
+from datetime import UTC, tzinfo
 from typing import Any
 
 from lmcourse.grading.submission import Cell, Notebook, parse_notebook
@@ -14,12 +14,13 @@ from lmcourse.term.results import Attempt
 
 def digest_of(notebook: Notebook) -> str:
     cells = [(cell.kind, cell.source, cell.grade_id) for cell in notebook.cells]
-    return fingerprint(cells, notebook.passed, notebook.modules)
+    return fingerprint(cells, notebook.passed, notebook.modules, notebook.asked)
 
 
 def as_file(notebook: Notebook) -> str:
     """A notebook that Jupyter opens, with nothing in it but what the grader reads."""
     ours = {"passed": notebook.passed, "assignment": notebook.assignment, "modules": notebook.modules}
+    ours["asked"] = notebook.asked
     cells = [_stored(cell) for cell in notebook.cells]
     return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {"lmcourse": ours}, "cells": cells})
 
@@ -37,7 +38,7 @@ def admitted(attempts: Sequence[Attempt], new: Attempt, zone: tzinfo | None) -> 
     if new.digest == latest.digest:
         same = replace(as_early_as(new, latest, zone), seen=sorted({*latest.seen, *new.seen}))
         return [same if each is latest else each for each in attempts]
-    then, now = (read_stamp(each.stamp, zone) for each in (latest, new))
+    then, now = (read_stamp(each.stamp, zone or UTC) for each in (latest, new))  # Any zone orders one clock's times.
     if then and now and now != then:
         older = now < then
     elif new.serial and latest.serial and new.serial != latest.serial:
@@ -51,7 +52,7 @@ def admitted(attempts: Sequence[Attempt], new: Attempt, zone: tzinfo | None) -> 
 
 def as_early_as(new: Attempt, earlier: Attempt, zone: tzinfo | None) -> Attempt:
     """Answers that are handed in again unchanged, as with next week's notebook, are no later than they were."""
-    then, now = (read_stamp(each.stamp, zone) for each in (earlier, new))
+    then, now = (read_stamp(each.stamp, zone or UTC) for each in (earlier, new))
     stamp = earlier.stamp if not new.stamp or (then and not (now and now < then)) else new.stamp
     late = earlier.late and (new.late or not new.serial)
     return replace(new, stamp=stamp, late=late, serial=max(new.serial, earlier.serial))

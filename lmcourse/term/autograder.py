@@ -2,15 +2,19 @@
 
 import json
 import sys
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 
 import lmcore
 from lmcourse.files import write_zip
 from lmcourse.grading.gradescope import CASES
+from lmcourse.term.assignments import Assignment
+from lmcourse.term.bundle import students_sheet
 from lmcourse.term.frozen import Frozen
+from lmcourse.term.ownership import ids_of
+from lmcourse.term.people import Student
 
 _SETUP = """#!/usr/bin/env bash
 set -euo pipefail
@@ -31,8 +35,11 @@ exec "${AUTOGRADER_PYTHON:-/opt/lmcourse/bin/python}" -m lmcourse.grading.grades
 _NEEDED = ("ipython", "numpy", "pyseccomp", "safetensors", "scikit-learn", "scipy", "tqdm")
 
 
-def write_autograder(path: Path, frozen: Sequence[Frozen], credit: bool) -> None:
-    """It holds the course's code, the values that the cases should give and, for the credit, the solutions."""
+def write_autograder(
+    path: Path, frozen: Sequence[Frozen], assignment: Assignment | None, students: Iterable[Student]
+) -> None:
+    """It holds the course's code, the values that the cases should give, the solutions, and the students' ids."""
+    credit, exam = (assignment.credit, assignment.exam) if assignment else (True, False)
     root = Path(lmcore.__file__).parents[1]
     files: dict[str, str | bytes] = {
         file.relative_to(root).as_posix(): file.read_bytes()
@@ -42,9 +49,17 @@ def write_autograder(path: Path, frozen: Sequence[Frozen], credit: bool) -> None
     }
     hidden = {name: list(map(asdict, cases)) for each in frozen for name, cases in each.hidden.items()}
     references = {name: each.references[name] for each in frozen for name in each.hidden if credit}
-    files[CASES] = json.dumps(
-        {"sheets": [each.sheet.dumps() for each in frozen], "hidden": hidden, "references": references}
-    )
+    varied = {name: asdict(variation) for each in frozen for name, variation in each.varied.items()}
+    stored = {
+        "sheets": [each.sheet.dumps() for each in frozen],
+        "shown": [students_sheet(replace(each, varied={}), exam).dumps() for each in frozen],
+        "hidden": hidden,
+        "references": references,
+        "varied": varied,
+        "assignment": assignment.name if assignment else "",
+        "ids": [ids_of(student) for student in students if student.on_roster and varied],
+    }
+    files[CASES] = json.dumps(stored)
     # This NumPy gave the values, and it is known to install on this Python.
     files["requirements.txt"] = "".join(
         f"{name}=={version(name)}\n" if name == "numpy" else f"{name}\n" for name in _NEEDED

@@ -20,6 +20,7 @@ from lmcourse.term import formgrader, gradebook, pools
 from lmcourse.term.assignments import Assignment
 from lmcourse.term.folder import ClassFolder
 from lmcourse.term.frozen import Frozen
+from lmcourse.term.ownership import Owners
 from lmcourse.term.paper import Paper, Scheme
 from lmcourse.term.results import Result
 
@@ -40,7 +41,7 @@ class Batch:
     sandbox: Unconfined
     answers_run: int = 0
 
-    def scheme(self, assignment: Assignment, frozen: Sequence[Frozen]) -> Scheme:
+    def scheme(self, folder: ClassFolder, assignment: Assignment, frozen: Sequence[Frozen]) -> Scheme:
         """Cases may use the course's code, so after an upgrade the solutions are tried on them first."""
         jobs = []
         for each in (each for each in frozen if each.code != pools.code_version()):
@@ -49,7 +50,7 @@ class Batch:
                 self._submit(Work([Question(x, answers[x.id], each.hidden[x.id]) for x in each.sheet.automatic]))
             )
         unsound = {name for job in jobs for name, verdict in _verdicts(job).items() if verdict.status != PASSED}
-        return Scheme(assignment, frozen, unsound)
+        return Scheme(assignment, frozen, Owners(folder, assignment), unsound)
 
     def marked(self, papers: Iterable[Paper]) -> Iterator[Marked]:
         queue: deque[tuple[Paper, list[Future[dict[str, Verdict]]]]] = deque()

@@ -7,7 +7,8 @@ import sys
 from collections.abc import Collection
 from functools import lru_cache
 
-from lmcourse.exercises.verdict import PASSED, Verdict
+from lmcourse.exercises.verdict import FAILED, PASSED, Verdict
+from lmcourse.grading.own_numbers import was_shown_other
 from lmcourse.grading.statements import BROKEN, statements
 from lmcourse.grading.submission import Notebook
 from lmcourse.grading.trials import Question
@@ -39,6 +40,19 @@ def doubt_about(
     if not verdict.doubt and name in notebook.passed and not verdict.on_hidden and name not in assignment.amended:
         return "the notebook says that it passed its check on the student's machine, and here it does not"
     return verdict.doubt
+
+
+def other_numbers(name: str, verdict: Verdict, wording: str, notebook: Notebook, assignment: Assignment) -> str:
+    """Any sign that a wrong answer is to another question than the one that it was marked on. `wording` is that one."""
+    if verdict.status != FAILED or not (wording or name in notebook.own_questions):
+        return ""
+    if not wording:
+        return f"the notebook gave them numbers of their own, but {assignment.name} is marked on the book's"
+    if notebook.assignment not in ("", assignment.name):
+        return f"the notebook is from {notebook.assignment!r}, whose numbers are not those of {assignment.name}"
+    if name not in assignment.amended and was_shown_other(notebook, name, wording):
+        return "the notebook shows other numbers than its id's: the id was changed, or it is from an earlier bundle"
+    return ""
 
 
 @lru_cache(maxsize=256)

@@ -3,20 +3,20 @@
 import hashlib
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Any, Self
 
 from lmcourse.authoring.declaration import Written, tidy
-from lmcourse.authoring.lesson import Lesson, Task, lesson_paths, read_lesson
+from lmcourse.authoring.drawing import pool_of
+from lmcourse.authoring.lesson import Lesson, Task
 from lmcourse.authoring.notebooks import build_notebook
-from lmcourse.authoring.recording import Recording, record_lesson
+from lmcourse.authoring.recording import Recording
 from lmcourse.errors import CourseError
 from lmcourse.exercises.record import WRITTEN, Case, Record, Sheet
 from lmcourse.grading.statements import statements
 from lmcourse.grading.submission import Cell
-from lmcourse.material import chapter_named
+from lmcourse.grading.variants import Variation
 from lmcourse.term.assignments import Item
 from lmcourse.term.pools import code_version
 
@@ -31,6 +31,8 @@ class Frozen:
     sections: dict[str, str]  # The heading that each exercise comes under.
     notebook: dict[str, Any]
     code: str  # The version of the course's code with which the solutions gave these values.
+    varied: dict[str, Variation]  # The by-hand exercises in which each student has their own numbers.
+    private: bool
 
     def cells_of(self, exercise_id: str) -> list[dict[str, Any]]:
         """Its statement and its answer cell, and then its check if it has one."""
@@ -44,66 +46,55 @@ class Frozen:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         hidden = {name: [Case(**case) for case in cases] for name, cases in stored["hidden"].items()}
-        return replace(cls(**stored), sheet=Sheet.loads(json.dumps(stored["sheet"])), hidden=hidden)
+        varied = {name: Variation(**each) for name, each in stored["varied"].items()}
+        return replace(cls(**stored), sheet=Sheet.loads(json.dumps(stored["sheet"])), hidden=hidden, varied=varied)
 
 
 def fingerprint(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:24]
 
 
-def chapter_in(course: Path, name: str) -> str:
-    return chapter_named(name, {path.parent.name for path in lesson_paths(course)})
+def drawn(recordings: Sequence[Recording], skipped: Collection[str], before: Sequence[Frozen]) -> dict[str, Variation]:
+    """For a release. Students may have the numbers of `before`, so those stay unless their choices have changed."""
+    old, varied = {name: x for each in before for name, x in each.varied.items()}, {}
+    for recording in recordings:
+        records = {record.id: record for record in recording.sheet.exercises}
+        for task in recording.lesson.tasks:
+            if (new := task.variation) and task.id not in skipped:
+                was = old.get(task.id)
+                is_same = was and json.dumps([was.choices, was.where]) == json.dumps([new.choices, new.where])
+                varied[task.id] = replace(new, pool=was.pool if was and is_same else pool_of(new, records[task.id]))
+    return varied
 
 
-def notebooks_named(course: Path, chapter: str, names: Iterable[str]) -> list[str]:
-    """ "2", "tokens" and "2-tokens.ipynb" all name 2-tokens."""
-    known = [path.stem for path in lesson_paths(course) if path.parent.name == chapter]
-    forms = {form: stem for stem in known for form in (*stem.split("-", 1), stem, f"{stem}.ipynb")}
-    for name in (names := [name.lower() for name in names]):
-        if name not in forms:
-            raise CourseError(f"{chapter} has no notebook {name!r}: choose from {', '.join(known)}")
-    return sorted({forms[name] for name in names})
+def kept(recordings: Sequence[Recording], before: Sequence[Frozen]) -> dict[str, Variation]:
+    """Today's words and formulas, on the numbers that students were given. One that no longer fits them stays whole."""
+    today = {task.id: task.variation for each in recordings for task in each.lesson.tasks}
+    varied = {name: x for each in before for name, x in each.varied.items()}
+    for name, old in varied.items():
+        if (new := today.get(name)) and new.book.keys() == old.book.keys():
+            varied[name] = replace(new, pool=old.pool)
+    return varied
 
 
-def record_chapter(course: Path, chapter: str, notebooks: Collection[str]) -> list[Recording]:
-    """These notebooks as the course has them today, or all of the chapter's if none is named."""
-    paths = {path.stem: path for path in lesson_paths(course) if path.parent.name == chapter}
-    if gone := set(notebooks) - paths.keys():
-        raise CourseError(f"{course.resolve()} no longer has {chapter}/{min(gone)}")
-    return [record_lesson(read_lesson(path)) for name, path in paths.items() if name in notebooks or not notebooks]
-
-
-def exercises_named(sheets: Sequence[Sheet], names: Iterable[str]) -> list[str]:
-    """Each by its id or its title or, where there is one notebook, by its number."""
-    forms = {
-        form.casefold(): record.id
-        for sheet in sheets
-        for record in sheet.exercises
-        for form in (record.id, record.title, str(sheet.number_of(record)) if len(sheets) == 1 else record.id)
-    }
-    wanted = [part.strip() for name in names for part in ([name] if name.casefold() in forms else name.split(","))]
-    for name in wanted:
-        if name.casefold() not in forms:
-            raise CourseError(f"there is no exercise {name!r}: choose from {', '.join(dict.fromkeys(forms.values()))}")
-    return sorted({forms[name.casefold()] for name in wanted})
-
-
-def freeze(recordings: Sequence[Recording], name: str, skipped: Collection[str]) -> list[Frozen]:
-    kept = [record for each in recordings for record in each.sheet.exercises if record.id not in skipped]
-    if not kept:
+def freeze(
+    recordings: Sequence[Recording], name: str, skipped: Collection[str], varied: Mapping[str, Variation]
+) -> list[Frozen]:
+    left = [record for each in recordings for record in each.sheet.exercises if record.id not in skipped]
+    if not left:
         raise CourseError(f"that leaves {name} with no exercise")
-    for record in kept:
+    for record in left:
         if needed := [earlier for earlier in record.builds_on if earlier in skipped]:
             raise CourseError(f"{record.id} builds on {needed[0]}: skip both, or neither")
-    return [_frozen(each, name, skipped) for each in recordings]
+    return [_frozen(each, name, skipped, varied) for each in recordings]
 
 
 def items_of(frozen: Sequence[Frozen]) -> list[Item]:
-    return [
-        Item(x.id, sheet.number_of(x), x.title, x.points, x.kind == WRITTEN, sheet.name, sheet.title, sections[x.id])
-        for sheet, sections in ((each.sheet, each.sections) for each in frozen)
-        for x in sheet.exercises
-    ]
+    def item(each: Frozen, record: Record) -> Item:
+        sheet, place = each.sheet, (each.sheet.name, each.sheet.title, each.sections[record.id], each.private)
+        return Item(record.id, sheet.number_of(record), record.title, record.points, record.kind == WRITTEN, *place)
+
+    return [item(each, record) for each in frozen for record in each.sheet.exercises]
 
 
 def differences(one: Sequence[Frozen], other: Sequence[Frozen], hidden_too: bool = True) -> list[str]:
@@ -111,30 +102,32 @@ def differences(one: Sequence[Frozen], other: Sequence[Frozen], hidden_too: bool
 
     def terms(each: Frozen, record: Record) -> object:
         unseen = (record.points, each.cells_of(record.id)[0]["source"], each.hidden.get(record.id))
-        return replace(record, mistakes=[], title="", points=0), unseen if hidden_too else None
+        own = (variation.statement, variation.solution) if (variation := each.varied.get(record.id)) else None
+        return replace(record, mistakes=[], title="", points=0), own, unseen if hidden_too else None
 
     ours, theirs = ({x.id: terms(each, x) for each in some for x in each.sheet.exercises} for some in (one, other))
     return [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
 
 
-def _frozen(recording: Recording, name: str, skipped: Collection[str]) -> Frozen:
+def _frozen(recording: Recording, name: str, skipped: Collection[str], varied: Mapping[str, Variation]) -> Frozen:
     whole, tasks = recording.sheet, [task for task in recording.lesson.tasks if task.id not in skipped]
     lesson = replace(recording.lesson, parts=list(_without(recording, skipped)))
     sheet = replace(
         whole,
-        exercises=[record for record in whole.exercises if record.id not in skipped],
+        exercises=[replace(record, others=[]) for record in whole.exercises if record.id not in skipped],
         lesson=[part.source for part in lesson.parts if isinstance(part, Cell) and part.kind == "code"],
         assignment=name,
         left_out=[task.number for task in recording.lesson.tasks if task.id in skipped],
     )
-    notebook = json.loads(json.dumps(build_notebook(replace(recording, lesson=lesson), instructor=False)))
+    notebook = json.loads(json.dumps(build_notebook(replace(recording, lesson=lesson, practice={}), instructor=False)))
     notebook["metadata"]["lmcourse"]["assignment"] = name
     references = {
         task.id: [tidy(task.declared.answer)] if isinstance(task.declared, Written) else recording.references[task.id]
         for task in tasks
     }
     hidden = {record.id: recording.hidden[record.id] for record in sheet.automatic}
-    return Frozen(sheet, hidden, references, dict(_sections(lesson)), notebook, code_version())
+    ours = {task.id: varied[task.id] for task in tasks if task.id in varied}
+    return Frozen(sheet, hidden, references, dict(_sections(lesson)), notebook, code_version(), ours, lesson.private)
 
 
 def _without(recording: Recording, skipped: Collection[str]) -> Iterator[Cell | Task]:

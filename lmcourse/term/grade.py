@@ -15,13 +15,14 @@ from lmcourse.term import gradebook, migration
 from lmcourse.term.assignments import Assignment, find_assignment
 from lmcourse.term.batch import Machines, Progress, open_batch, write_down
 from lmcourse.term.folder import ClassFolder, open_class
-from lmcourse.term.frozen import Frozen, differences, freeze, record_chapter
+from lmcourse.term.frozen import Frozen, differences, freeze, kept
 from lmcourse.term.inbox import open_download
 from lmcourse.term.owners import author_of, identify
 from lmcourse.term.pages import publish
 from lmcourse.term.paper import Delivery, Paper, Scheme
 from lmcourse.term.results import MISSING, NEEDS_REVIEW, Result
 from lmcourse.term.routing import Router
+from lmcourse.term.sources import record_chapter
 from lmcourse.term.standings import Standing
 
 
@@ -63,7 +64,7 @@ def grade(submissions: Path, class_folder: Path, course: Path, options: Options,
                     deliveries[author_of(owner, parcel, has_work, folder.people, assignment, remarks)] = delivery
                 assignment.graded = True
                 folder.save()
-                scheme = batch.scheme(assignment, frozen[name])
+                scheme = batch.scheme(folder, assignment, frozen[name])
                 due = list(_due(folder, scheme, deliveries, gradebook.marks_in(book), options.afresh))
                 papers = (Paper(folder, scheme, *each) for each in due)
                 write_down(folder, book, scheme, progress(batch.marked(papers), len(due)))
@@ -103,14 +104,15 @@ def _frozen(folder: ClassFolder, name: str, course: Path, remarks: list[str]) ->
     """What has no frozen copy yet is frozen now."""
     assignment = folder.assignments.get(name) or Assignment(name, name)
     if not assignment.frozen:
-        recordings = record_chapter(course, assignment.chapter, assignment.notebooks)
-        made = migration.cases_for(assignment, recordings) if assignment.inherited else freeze(recordings, name, ())
+        recordings = record_chapter(course, assignment.chapter, assignment.notebooks, {})
+        made = migration.cases_for(assignment, recordings) if assignment.inherited else freeze(recordings, name, (), {})
         folder.freeze(assignment, made)
         changed = []
     else:
         try:
-            today = freeze(record_chapter(course, assignment.chapter, assignment.notebooks), name, assignment.skipped)
-            changed = differences(folder.frozen(assignment), today)
+            recordings = record_chapter(course, assignment.chapter, assignment.notebooks, assignment.private)
+            before = folder.frozen(assignment)
+            changed = differences(before, freeze(recordings, name, assignment.skipped, kept(recordings, before)))
         except CourseError as error:
             remarks.append(
                 f"{name} was marked by its frozen copy, which could not be compared with the course: {error}"

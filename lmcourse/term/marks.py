@@ -41,8 +41,10 @@ class Mark:
         if self.given is not None or outcome.verdict is None:
             return ""
         if history.last_given is None or outcome.is_blank or (outcome.passed and not history.marked_down):
-            return outcome.doubt
-        return outcome.doubt or f"you gave it {history.last_given:g}, and the answer or its verdict has since changed"
+            return outcome.to_review
+        return (
+            outcome.to_review or f"you gave it {history.last_given:g}, and the answer or its verdict has since changed"
+        )
 
 
 def answer_of(outcome: Outcome) -> str:

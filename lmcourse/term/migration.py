@@ -63,7 +63,7 @@ def cases_for(assignment: Assignment, recordings: Sequence[Recording]) -> list[F
         raise CourseError(f"{assignment.name} was marked on {min(gone)}, which the course no longer has: {advice}")
     cases = [(x.id, x.points, x.visible, each.hidden.get(x.id)) for each, x in records]
     assignment.unsure = fingerprint(cases) != assignment.version
-    frozen = freeze(recordings, assignment.name, [record.id for _, record in records if record.id not in points])
+    frozen = freeze(recordings, assignment.name, [record.id for _, record in records if record.id not in points], {})
     sheets = [[replace(x, points=points[x.id]) for x in each.sheet.exercises] for each in frozen]
     return [replace(each, sheet=replace(each.sheet, exercises=some)) for each, some in zip(frozen, sheets, strict=True)]
 

@@ -7,15 +7,17 @@ from lmcourse.errors import CourseError
 from lmcourse.exercises.verdict import FAILED, Verdict
 from lmcourse.grading.extract import Answer
 from lmcourse.grading.marking import Work, questions_in
+from lmcourse.grading.own_numbers import BOOK, numbers_for, typed_id, with_numbers
 from lmcourse.grading.student import written_answers
 from lmcourse.grading.submission import Notebook
 from lmcourse.grading.trials import Question
 from lmcourse.term.answers import LONGEST_ANSWER, identity_of, shown, was_stored_as
 from lmcourse.term.assignments import Assignment
 from lmcourse.term.attempts import admitted, as_early_as
-from lmcourse.term.doubts import doubt_about
+from lmcourse.term.doubts import doubt_about, other_numbers
 from lmcourse.term.folder import ClassFolder
 from lmcourse.term.frozen import Frozen, fingerprint
+from lmcourse.term.ownership import Owners
 from lmcourse.term.results import Attempt, Outcome, Result
 
 
@@ -25,6 +27,7 @@ class Scheme:
 
     assignment: Assignment
     frozen: Sequence[Frozen]
+    owners: Owners
     unsound: Collection[str] = ()  # Exercises whose own solutions no longer pass.
 
 
@@ -69,7 +72,10 @@ class Paper:
                 read = notebook, questions_in(notebook.cells, frozen.sheet, frozen.hidden)
             if attempt and read:
                 old = {outcome.id: outcome for outcome in earlier.outcomes}
-                self._parts[name] = _Part(scheme, frozen, *read, attempt, before, old, again)
+                notebook, questions = read
+                ids = [typed] if (typed := typed_id(notebook)) else [*scheme.owners.ids_for(earlier.author), BOOK]
+                questions = with_numbers(questions, frozen.varied, scheme.assignment.name, ids)
+                self._parts[name] = _Part(scheme, frozen, notebook, questions, attempt, before, old, again)
         self._scheme = scheme
         self.works = [part.work for part in self._parts.values() if part.work.waiting]
 
@@ -84,7 +90,7 @@ class Paper:
                 attempts = [early if each is part.attempt else each for each in attempts]
             outcomes |= {outcome.id: outcome for outcome in new}
         counted = [outcomes[item.id] for item in self._scheme.assignment.items if item.id in outcomes]
-        return replace(self._result, attempts=attempts, outcomes=counted)
+        return self._scheme.owners.settled(replace(self._result, attempts=attempts, outcomes=counted))
 
     def _admit(self, frozen: Frozen, attempt: Attempt, notebook: Notebook) -> tuple[Notebook, list[Question]] | None:
         """The notebook and its questions, if it is the one that now counts."""
@@ -150,20 +156,31 @@ class _Part:
         if self.attempt.rebuilt and old.verdict and "NameError" in verdict.evidence:
             return old  # It needs a cell that was not kept.
         waits_for = next((failed[earlier] for earlier in record.builds_on if earlier in failed), "")
+        wording, assignment = self._wording(question, verdict), self.scheme.assignment
+        doubt = doubt_about(question, verdict, self.notebook, assignment, self.scheme.unsound)
         return Outcome(
             record.id,
             old.answer if self._is_repeat and old.answer else text,
             verdict,
             waits_for if verdict.status == FAILED else "",
-            any(verdict.summary == mistake.message for mistake in record.mistakes),
+            bool(verdict.mistake),
             self._key(question),
             old.identity if record.id in self._same else identity_of(text, is_code=True),
-            doubt_about(question, verdict, self.notebook, self.scheme.assignment, self.scheme.unsound),
+            other_numbers(record.id, verdict, wording, self.notebook, assignment) or doubt,
             [] if self.attempt.rebuilt else question.answer.notes,
+            wording,
+            typed_id(self.notebook) if wording else "",
         )
 
+    def _wording(self, question: Question, verdict: Verdict) -> str:
+        """With the numbers that it was marked on, where each student has their own."""
+        if not (variation := self.frozen.varied.get(name := question.record.id)):
+            return ""
+        whose = verdict.numbers_of if question.answer.program else next(iter(question.versions))
+        return variation.wording(numbers_for(variation, whose, self.scheme.assignment.name, name))
+
     def _key(self, question: Question) -> str:
-        return fingerprint(question.readings, question.answer.renamed, self.notebook.modules)
+        return fingerprint(question.readings, question.answer.renamed, self.notebook.modules, *question.versions)
 
     def _is_same(self, question: Question) -> bool:
         if not (self.before and (old := self.old.get(question.record.id))):

@@ -41,6 +41,7 @@ class Outcome:
     doubt: str = ""  # Why the teacher should look at it.
     notes: list[str] = field(default_factory=list)
     question: str = ""  # In Markdown: the statement with the student's own numbers, if it had any.
+    typed_id: str = ""  # At the top of the notebook, where there is such a question.
     withheld: str = ""  # Why it earns nothing until the teacher accepts it. The student is told this, and no verdict.
 
     @property
@@ -52,7 +53,18 @@ class Outcome:
         return self.verdict.status == NOT_ATTEMPTED if self.verdict else not self.answer
 
     def earned(self, points: int, credit: bool) -> float:
+        if self.withheld:
+            return 0
         return self.verdict.earned(points) if self.verdict and credit else points * self.passed
+
+    @property
+    def to_review(self) -> str:
+        """What the teacher is told, if they are to look at it."""
+        if not (self.withheld and self.verdict):
+            return self.doubt
+        fit = "right" if self.passed else "partly right" if self.verdict.share else "wrong"
+        numbers = f"the numbers of {self.verdict.numbers_of!r}" if self.verdict.numbers_of else "the book's numbers"
+        return f"{self.withheld}. It is {fit} for {numbers}, which counts once you use `lmcourse class accept`"
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -30,7 +31,7 @@ def answer(request: str, tell: Callable[[str], None]) -> str:
         for token in write(**arguments):
             tell(json.dumps(token))
         return "null"
-    tasks: dict[str, Callable[..., object]] = {"draw": draw, "check": check, "stopped": stopped}
+    tasks: dict[str, Callable[..., object]] = {"draw": draw, "check": check, "another": another, "stopped": stopped}
     return json.dumps(tasks[name](**arguments))
 
 
@@ -58,6 +59,14 @@ def check(lesson: str, exercise: str, answers: Answers) -> dict[str, object]:
     ran = {*every[exercise].answer.program, *passing} - set(_sheet(lesson).given)
     uses = [name for name, source in answers.items() if name in every and ran & {x.source for x in statements(source)}]
     return {**_shown(marks_for(questions, verdicts)[-1].verdict), "uses": uses}
+
+
+def another(lesson: str, exercise: str, number: int, source: str) -> dict[str, str]:
+    """The verdict on an answer to one of the questions for practice."""
+    sheet = _sheet(lesson)
+    record = next(each for each in sheet.automatic if each.id == exercise).others[number - 1]
+    [question] = questions_in([Cell("code", source, exercise)], replace(sheet, exercises=[record]), {})
+    return _shown(Trials(worker.run).visible(question))
 
 
 def stopped(seconds: float | None) -> dict[str, str]:

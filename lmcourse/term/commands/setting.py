@@ -16,20 +16,29 @@ def release(
     name: Annotated[str | None, Option(help="The assignment's name. By default the chapter's.")] = None,
     notebook: Notebooks = None,
     skip: Skip = None,
+    same_numbers: Annotated[
+        bool | None,
+        Option(
+            "--same-numbers/--own-numbers", help="The book's by-hand numbers for all. By default each has their own."
+        ),
+    ] = None,
+    exam: Annotated[bool | None, Option(help="Leave out the hints, the rubrics and the named mistakes.")] = None,
     due: Annotated[str | None, Option(metavar="WHEN", help="Such as '2027-01-31 17:00'.")] = None,
     exchange: Annotated[Path | None, Option(metavar="DIR", help="Also put it in nbgrader's exchange.")] = None,
     book: Annotated[str | None, Option(metavar="URL", help="The book's address, for links in feedback.")] = None,
     course: Course = Path(),
 ) -> None:
     """Freeze an assignment, and make the bundle that students are given. An option left out stays as it was."""
+    from lmcourse.term.bundle import bundle_path
     from lmcourse.term.exchange import hand_out
-    from lmcourse.term.release import Choice, bundle_path, release
+    from lmcourse.term.release import Choice, release
 
     if book and not book.startswith(("https://", "http://")):
         raise CourseError(f"--book needs an address that starts with https://, not {book!r}")
     with opened(class_folder, create=True) as folder:
         time = due and folder.time(due)
-        choice = Choice(chapter, name, notebook or (), skip or (), changes_settings=bool(due or exchange or book))
+        changes_settings = bool(due or exchange or book) or exam is not None
+        choice = Choice(chapter, name, notebook or (), skip or (), same_numbers, exam, changes_settings)
         assignment, remarks = release(folder, course, choice)
         assignment.due, folder.book = time or assignment.due, book or folder.book
         refresh(folder)
@@ -65,17 +74,18 @@ def gradescope(
 ) -> None:
     """Make an autograder for Gradescope. It holds the hidden cases and the solutions: keep it from students."""
     from lmcourse.term.autograder import write_autograder
-    from lmcourse.term.frozen import chapter_in, freeze, notebooks_named, record_chapter
+    from lmcourse.term.frozen import drawn, freeze
+    from lmcourse.term.sources import chapter_in, notebooks_named, record_chapter
 
     if class_folder:
         with opened(class_folder) as folder:
             assignment = folder.require(name)
             if notebook or not assignment.frozen:
                 raise CourseError(f"release {assignment.name} with the notebooks that you want, and name none here")
-            frozen, credit = folder.frozen(assignment), assignment.credit
+            write_autograder(out, frozen := folder.frozen(assignment), assignment, folder.people.students.values())
     else:
         chapter = chapter_in(course, name)
-        recordings = record_chapter(course, chapter, notebooks_named(course, chapter, notebook or ()))
-        frozen, credit = freeze(recordings, chapter, ()), True
-    write_autograder(out, frozen, credit)
+        recordings = record_chapter(course, chapter, *notebooks_named(course, chapter, notebook or ()))
+        write_autograder(out, frozen := freeze(recordings, chapter, (), drawn(recordings, (), ())), None, ())
+        say("With no --class, it also takes the book's own notebooks, whose by-hand answers are public.")
     say(f"{out} is worth {sum(x.points for each in frozen for x in each.sheet.automatic)} automatic points.")

@@ -17,7 +17,10 @@ Course = Annotated[Path, Option("--course", metavar="DIR", help="A clone of the 
 Name = Annotated[str, Argument(metavar="NAME", help="An assignment, or its chapter if that has only the one.")]
 Student = Annotated[str, Argument(metavar="STUDENT", help="An id, an email address or a name.")]
 When = Annotated[str, Argument(metavar="WHEN", help="Such as 2027-01-31, or '2027-01-31 17:00'.")]
-Notebooks = Annotated[list[str] | None, Option("--notebook", help="Only this notebook. May be repeated.")]
+Notebooks = Annotated[
+    list[str] | None,
+    Option("--notebook", help="Only this notebook, or this .md lesson of your own outside the clone. May be repeated."),
+]
 Skip = Annotated[list[str] | None, Option(metavar="EXERCISE", help="Leave out this id or number. May be repeated.")]
 NoSandbox = Annotated[bool, Option("--no-sandbox", help="Run students' code with your own rights.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Use this Dask scheduler's workers.")]

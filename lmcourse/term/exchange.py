@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections import defaultdict
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -20,6 +21,17 @@ from lmcourse.term.people import safe_name
 COURSE_ID = "lmcourse"
 
 
+@dataclass(frozen=True, order=True)
+class Submission:
+    time: float  # By the file system.
+    folder: Path
+    files: list[Path]
+
+    @property
+    def stamp(self) -> str:
+        return datetime.fromtimestamp(int(self.time), UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
+
+
 def hand_out(class_folder: Path, name: str, exchange: Path) -> None:
     course = CourseDirectory(root=str(class_folder.resolve()), course_id=COURSE_ID, assignment_id=name)
     try:
@@ -28,8 +40,8 @@ def hand_out(class_folder: Path, name: str, exchange: Path) -> None:
         raise CourseError(f"nbgrader could not use the exchange {exchange}: {error}") from error
 
 
-def collect(class_folder: Path, name: str, exchange: Path) -> tuple[int, list[str]]:
-    """Copy each student's latest sound files to submitted/. Returns how many students, and what was refused.
+def submissions_in(exchange: Path, name: str) -> tuple[dict[str, list[Submission]], list[str]]:
+    """Each login's, from the first to the last, and what was refused.
 
     A student names their own submission and could put anything in it. So its owner and its time are taken from the
     file system, and a link, which the teacher's rights would follow to the solutions, is left out.
@@ -37,7 +49,7 @@ def collect(class_folder: Path, name: str, exchange: Path) -> tuple[int, list[st
     inbound = exchange / COURSE_ID / "inbound"
     if not inbound.is_dir():
         raise CourseError(f"{exchange} has nothing of this course: release an assignment to it with --exchange first")
-    found: dict[str, list[tuple[float, Path, list[Path]]]] = defaultdict(list)
+    found: dict[str, list[Submission]] = defaultdict(list)
     refused = []
     for folder in sorted(inbound.glob(f"*+{name}+*")):
         student = folder.name.partition(f"+{name}+")[0]
@@ -52,19 +64,24 @@ def collect(class_folder: Path, name: str, exchange: Path) -> tuple[int, list[st
         except (OSError, KeyError, ValueError) as error:
             refused.append(f"{folder.name} was left out: {error}")
             continue
-        found[student].append((max(path.stat().st_ctime for path in [folder, *files]), folder, files))
+        found[student].append(Submission(max(path.stat().st_ctime for path in [folder, *files]), folder, files))
+    return {student: sorted(some) for student, some in found.items()}, refused
+
+
+def collect(class_folder: Path, name: str, exchange: Path) -> tuple[int, list[str]]:
+    """Copy each student's latest sound files to submitted/. Returns how many students, and what was refused."""
+    found, refused = submissions_in(exchange, name)
     for student, submissions in found.items():
         latest: dict[Path, Path] = {}
-        for _, folder, files in sorted(submissions):
-            for path in files:
-                if (place := path.relative_to(folder)) not in latest or not _is_damaged(path):
+        for submission in submissions:
+            for path in submission.files:
+                if (place := path.relative_to(submission.folder)) not in latest or not _is_damaged(path):
                     latest[place] = path
         target = class_folder / "submitted" / safe_name(student) / name
         shutil.rmtree(target, ignore_errors=True)  # The exchange still has what was here.
         for place, path in latest.items():
             write_file(target / place, path.read_bytes())
-        time = datetime.fromtimestamp(max(submissions)[0], UTC)
-        write_file(target / TIMESTAMP, time.strftime("%Y-%m-%d %H:%M:%S UTC"))
+        write_file(target / TIMESTAMP, submissions[-1].stamp)
     return len(found), refused
 
 

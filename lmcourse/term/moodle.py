@@ -32,8 +32,21 @@ class _Row:
     student: Student | None = None
 
 
-def fill_worksheet(export: Export, path: Path) -> str:
-    """The whole worksheet, whose headers are in the teacher's language."""
+@dataclass
+class Worksheet:
+    table: Table
+    rows: list[_Row]
+    grade: int  # The place of that column,
+    limit: int  # and of the most points.
+
+    def as_csv(self, comments: int | None) -> str:
+        """The teacher's comments come last. Moodle would show students a quotation mark that was put before one."""
+        place = len(self.table.header) - 1 if comments is None else comments
+        return as_csv([self.table.header, *(row.cells for row in self.rows)], as_they_are=place)
+
+
+def read_worksheet(export: Export, path: Path) -> Worksheet:
+    """Its headers are in the teacher's language. What it says of groups and times is kept in the assignment."""
     title = export.column or "Grade"
     wanted = f"a column {title!r}: if Moodle's worksheet calls it something else, name that with --column"
     table = read_table(path, lambda row: len(row) > 2 and plain(title) in map(plain, row), wanted)
@@ -48,6 +61,13 @@ def fill_worksheet(export: Export, path: Path) -> str:
     if due and zone and due.utcoffset() != due.astimezone(zone).utcoffset():
         there = f"{due.astimezone(zone):%Y-%m-%d %H:%M} in {zone}"
         export.remarks.append(f"{assignment.name} was due {due}, which is {there}. `class release --due` changes that")
+    return Worksheet(table, rows, place, limit)
+
+
+def fill_worksheet(export: Export, path: Path) -> str:
+    """The whole worksheet, with the marks."""
+    sheet, assignment = read_worksheet(export, path), export.assignment
+    table, rows, place, limit = sheet.table, sheet.rows, sheet.grade, sheet.limit
     for row in rows:
         standing, name = export.standing(row.student) if row.student else None, row.name or row.identifier
         if not (most := _amount(row.cells[limit])):
@@ -60,11 +80,7 @@ def fill_worksheet(export: Export, path: Path) -> str:
     key, listed = lms_key("moodle", assignment.name), {row.participant for row in rows}
     has_groups = table.column("Group") is not None
     export.finish(has_left=lambda x: not has_groups and key in x.keys and x.keys[key] not in listed)
-    # The teacher's comments come last. Moodle would show students a quotation mark that was put before one.
-    last = table.column("Feedback comments")
-    return as_csv(
-        [table.header, *(row.cells for row in rows)], as_they_are=len(table.header) - 1 if last is None else last
-    )
+    return sheet.as_csv(table.column("Feedback comments"))
 
 
 def _rows(table: Table, grade: int, limit: int) -> list[_Row]:

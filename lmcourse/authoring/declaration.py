@@ -53,6 +53,7 @@ class Exercise:
     where: str = "True"
     general_hints: int = 0
     other_statement: str = ""
+    other_mistakes: Sequence[Mistake] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

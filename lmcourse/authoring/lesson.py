@@ -8,6 +8,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 import jupytext
+import yaml
 
 from lmcourse.authoring.declaration import Exercise, Mistake, Written, steps
 from lmcourse.authoring.numbers import as_in_the_book, variation_of, written_in
@@ -21,7 +22,6 @@ CODE_STUB = "pass  # your code here"
 _DECLARATION_NAMES = {"Exercise": Exercise, "Mistake": Mistake, "Written": Written, "math": math, "steps": steps}
 _HEADING = re.compile(r"### Exercise: (.+)\n")
 _SECTION = re.compile(r"\n+(?=## |### Exercise: )")
-_LISTED = re.compile(r"""^[ -]*(?:file|glob|root): *["']?([^"'#\s]+)""", re.MULTILINE)
 _BUILDS_ON = re.compile(r"^# builds on: (.+)$", re.MULTILINE)
 _REGION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)\n *### END SOLUTION$", re.MULTILINE | re.DOTALL)
 
@@ -81,9 +81,19 @@ def private_paths(course: Path) -> list[Path]:
     """The lessons that the book's contents do not list. They reach students only in a release that names them."""
     if not (contents := course / "_toc.yml").is_file():
         return []
-    listed = _LISTED.findall(contents.read_text(encoding="utf-8"))
+    try:
+        listed = list(_pages_in(yaml.safe_load(contents.read_bytes())))
+    except yaml.YAMLError as error:
+        raise CourseError(f"{contents} is not YAML: {' '.join(str(error).split())}") from error
     pages = {path: f"notebooks/{path.parent.name}/{path.stem}" for path in lesson_paths(course)}
     return [path for path, page in pages.items() if not any(fnmatch(page, x.removesuffix(".ipynb")) for x in listed)]
+
+
+def _pages_in(entry: object) -> Iterator[str]:
+    if isinstance(entry, dict):
+        yield from (str(entry[key]) for key in ("root", "file", "glob") if key in entry)
+    for inner in entry.values() if isinstance(entry, dict) else entry if isinstance(entry, list) else ():
+        yield from _pages_in(inner)
 
 
 def read_lesson(path: Path) -> Lesson:

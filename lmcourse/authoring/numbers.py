@@ -1,6 +1,7 @@
 """A by-hand exercise that is written for any numbers: as the book has it, and as a release varies it."""
 
 import ast
+import re
 from dataclasses import replace
 
 from lmcourse.authoring.declaration import Exercise, Mistake, tidy
@@ -22,7 +23,7 @@ def variation_of(declared: Exercise, statement: str, solution: str) -> Variation
     return Variation(
         tidy(declared.other_statement) or statement,
         solution,
-        {mistake.message: mistake.source(solution) for mistake in declared.mistakes},
+        {mistake.message: mistake.source(solution) for mistake in (*declared.mistakes, *declared.other_mistakes)},
         declared.decimals,
         book,
         {names: list(choices) for names, (_, choices) in declared.numbers.items()},
@@ -33,7 +34,8 @@ def variation_of(declared: Exercise, statement: str, solution: str) -> Variation
 
 def as_in_the_book(declared: Exercise, variation: Variation) -> Exercise:
     book = variation.book
-    mistakes = [Mistake(fill(said, book), code=written_in(code, book)) for said, code in variation.mistakes.items()]
+    sources = {mistake.message: variation.mistakes[mistake.message] for mistake in declared.mistakes}
+    mistakes = [Mistake(fill(message, book), code=written_in(source, book)) for message, source in sources.items()]
     return replace(declared, hints=[fill(hint, book) for hint in declared.hints], mistakes=mistakes)
 
 
@@ -44,4 +46,7 @@ def written_in(code: str, numbers: Numbers) -> str:
         def visit_Name(self, node: ast.Name) -> ast.expr:
             return ast.parse(repr(numbers[node.id]), mode="eval").body if node.id in numbers else node
 
-    return ast.unparse(Writer().visit(ast.parse(code)))
+    written = ast.unparse(Writer().visit(ast.parse(code)))
+    if re.search("//|%", written):  # There a minus sign cannot be moved.
+        return written
+    return written.replace(" + -", " - ").replace(" - -", " + ")

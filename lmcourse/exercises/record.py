@@ -77,7 +77,7 @@ class Sheet:
 
     def number_of(self, record: Record) -> int:
         numbers = [n for n in range(1, len(self.exercises) + len(self.left_out) + 1) if n not in self.left_out]
-        return numbers[self.exercises.index(record)]
+        return numbers[[each.id for each in self.exercises].index(record.id)]
 
     @property
     def automatic(self) -> list[Record]:

@@ -1,6 +1,7 @@
 """Each way of installing the course, in a new environment and outside the checkout."""
 
 import re
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
@@ -55,8 +56,13 @@ def test_from_a_wheel(browser, tmp_path):
     use_it(browser, python, tmp_path / "home")
 
 
-def test_from_a_git_url(browser, tmp_path):
+def test_a_git_url_installs_the_same_files_and_requirements_as_the_wheel(tmp_path):
     commit = "git init -q && git add -A && git -c user.name=test -c user.email=test@localhost commit -qm Course"
     succeeded(shell(commit, clone := clone_in(tmp_path / "clone"), QUICK))
-    pip(python := new_python(tmp_path / "env"), "install", f"git+{clone.as_uri()}")
-    use_it(browser, python, tmp_path / "home")
+    pip(new_python(tmp_path / "env"), "install", "--no-deps", f"git+{clone.as_uri()}")
+    [installed] = (tmp_path / "env").glob("lib/*/site-packages")
+    with zipfile.ZipFile(wheel_in(tmp_path)) as wheel:
+        names = [name for name in wheel.namelist() if not name.endswith(("RECORD", "WHEEL"))]
+        places = {name: tmp_path / "env" / name.split("/data/", 1)[1] for name in names if ".data/" in name}
+        assert [name for name in names if places.get(name, installed / name).read_bytes() != wheel.read(name)] == []
+    assert len(names) > 300 and (tmp_path / "env" / "bin" / "lmcourse").exists()

@@ -12,6 +12,8 @@ from dateutil import parser
 
 from lmcourse.errors import CourseError
 
+_BY_A_CLOCK = re.compile(r"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) by the clock of \w+")
+
 
 @dataclass(frozen=True)
 class LatePolicy:
@@ -66,6 +68,16 @@ def read_zone(name: str) -> tzinfo:
     return ZoneInfo(places[wanted])
 
 
+def clock_stamp(time: datetime, system: str, letters: str = "") -> str:
+    """A stamp for a time that an LMS shows. It is in the class's zone, unless `letters` name another."""
+    text = f"{time:%Y-%m-%d %H:%M:%S}"
+    if offset := re.fullmatch(r"(?:GMT|UTC)([+-].+)", letters):
+        return text + offset[1]
+    if letters and _offsets_called(letters, time.year, None):
+        return f"{text} {letters}"
+    return f"{text} by the clock of {system}"
+
+
 @cache
 def read_stamp(text: str, zone: tzinfo | None) -> datetime | None:
     """As nbgrader writes a timestamp.txt, which is in UTC unless it says otherwise. None if it is no one time.
@@ -75,6 +87,8 @@ def read_stamp(text: str, zone: tzinfo | None) -> datetime | None:
     rest, _, letters = text.rpartition(" ")
     is_named = bool(re.fullmatch(r"(?![AP]M|UTC|GMT)[A-Z]{2,5}", letters))
     try:
+        if local := _BY_A_CLOCK.fullmatch(text):
+            return datetime.fromisoformat(local[1]).replace(tzinfo=zone).astimezone(UTC) if zone else None
         with warnings.catch_warnings(action="error"):
             time = parser.parse(rest if is_named else text)
         if not is_named or time.tzinfo:

@@ -19,7 +19,7 @@ def identify(parcels: Sequence[Parcel], people: People, assignment: Assignment) 
     for place in sorted(range(len(parcels)), key=lambda place: parcels[place].id not in people.students):
         parcel = parcels[place]
         if parcel.system:
-            find = _from_moodle if parcel.system == "moodle" else _from_canvas
+            find = _by_username if parcel.username else _from_canvas if parcel.system == "canvas" else _by_name
             owners[place] = find(parcel, people, assignment, taken, names[parcel.name] > 1)
         else:
             owners[place] = people.called(parcel.id, taken) or people.add(parcel.id, parcel.id, {})
@@ -77,11 +77,22 @@ def _from_canvas(
     return people.add(f"{parcel.name}_{parcel.id}".lstrip("_"), parcel.name, keys)
 
 
-def _from_moodle(
+def _by_username(
     parcel: Parcel, people: People, assignment: Assignment, taken: Collection[str], shared: bool
 ) -> Student:
-    """Its number is a group's or a participant's, and says nothing of who they are in the roster."""
-    keys = {lms_key("moodle", assignment.name): parcel.id}
+    """In the roster it may be their id, or their email address."""
+    keys, name = {"login": parcel.username}, "" if shared else parcel.name
+    student = people.with_id(parcel.username) or people.find({"label": parcel.username}, "", taken)
+    if student:
+        return people.learn(student, student.name or parcel.name, {})
+    if student := people.find(keys, name, taken):
+        return people.learn(student, "", keys)
+    return people.add(parcel.username, parcel.name, keys)
+
+
+def _by_name(parcel: Parcel, people: People, assignment: Assignment, taken: Collection[str], shared: bool) -> Student:
+    """Its number is a group's, or one that only the LMS has, and says nothing of who they are in the roster."""
+    keys = {lms_key(parcel.system, assignment.name): parcel.id}
     if student := people.find(keys, ""):
         return student
     namesakes = people.named(parcel.name) if parcel.name != BLIND else []

@@ -1,4 +1,4 @@
-"""Who is who, when a roster, a folder, Canvas and Moodle each call a student something else."""
+"""Who is who, when a roster, a folder and an LMS each call a student something else."""
 
 import re
 import unicodedata
@@ -35,6 +35,11 @@ class People:
                 return student
         possible = [student for student in self.named(name) if not student.keys.keys() & keys.keys()]
         return possible[0] if len(possible) == 1 and possible[0].id not in taken else None
+
+    def with_id(self, label: str, taken: Collection[str] = ()) -> Student | None:
+        """By a username, an id or an email address, where it is not said which that is."""
+        found = (self.find({kind: label}, "", taken) for kind in ("login", "number", "email"))
+        return next(filter(None, found), None)
 
     def named(self, name: str) -> list[Student]:
         return [self.students[each] for each in sorted(self._by_name.get(_spellings(name)[0], ()))]

@@ -10,9 +10,10 @@ from lmcourse.term.people import People
 from lmcourse.term.tables import Table, plain, read_table
 
 TEST_STUDENT = "Student, Test"  # Canvas adds them to a course once its teacher has looked at it as a student.
+END_OF_LINE = "End-of-Line Indicator"  # The last column of Brightspace's sheets.
 _TITLES = {
     "login": ["SIS Login ID", "username", "login", "login id", "user id", "netid"],
-    "number": ["SIS User ID", "student id", "id number", "student number", "id"],
+    "number": ["SIS User ID", "OrgDefinedId", "student id", "id number", "student number", "id"],
     "email": ["email address", "email"],
     "name": ["full name", "student name", "student", "name"],
     "first": ["first name", "given name", "forename"],
@@ -63,12 +64,14 @@ def entries_in(table: Table) -> dict[int, Entry]:
     places = {kind: table.column(*titles) for kind, titles in _TITLES.items()}
     if is_gradebook := is_canvas(table.header):
         places |= {"canvas": table.column("ID"), "number": table.column("SIS User ID")}
+    prefix = "#" if is_brightspace(table.header) else ""  # It keeps a spreadsheet from taking an id for a number.
     entries: dict[int, Entry] = {}
     lines: dict[tuple[str, str], int] = {}
     for line, row in table.rows.items():
         cells = {
             kind: " ".join(row[place].split()) for kind, place in places.items() if place is not None and row[place]
         }
+        cells = {kind: text for kind, cell in cells.items() if (text := cell.removeprefix(prefix))}
         parts = " ".join(cells[part] for part in ("first", "last") if part in cells)
         name = parts if "first" in cells and "last" in cells else f"{cells.get('name', '')} {parts}".strip()
         entry = Entry(name, {kind: cells[kind] for kind in _KEYS if kind in cells})
@@ -89,6 +92,10 @@ def entries_in(table: Table) -> dict[int, Entry]:
         if (name or entry.keys) and all(lines[kind, value.casefold()] == line for kind, value in entry.keys.items()):
             entries[line] = entry
     return entries
+
+
+def is_brightspace(header: list[str]) -> bool:
+    return not {plain(END_OF_LINE), "orgdefinedid"}.isdisjoint(map(plain, header))
 
 
 def is_canvas(header: list[str]) -> bool:

@@ -6,11 +6,12 @@ from pathlib import PurePosixPath
 
 from lmcourse.errors import CourseError
 from lmcourse.exercises.record import Sheet
-from lmcourse.grading.student import Copy, HandIn, best_of
+from lmcourse.grading.student import Copy, HandIn
 from lmcourse.term.assignments import Assignment
 from lmcourse.term.attempts import digest_of
 from lmcourse.term.frozen import fingerprint
 from lmcourse.term.inbox import Parcel
+from lmcourse.term.latest import latest_of, still_broken
 from lmcourse.term.paper import Delivery
 from lmcourse.term.results import Attempt
 
@@ -53,18 +54,18 @@ class Router:
             every = hand_in.copies.get(key := (sheet.chapter, sheet.name), [])
             copies = [each for each in every if name in self._meant_for(key, each)] or every * bool(parcel.system)
             try:
-                copy, notes = best_of(copies, sheet)
+                copy, stamp, notes = latest_of(copies, sheet, parcel, hand_in)
             except CourseError as error:
-                copy, notes = None, []
+                copy, stamp, notes = None, "", []
                 delivery.unread.append(str(error))
             delivery.notes += notes
             if copy:
-                delivery.notebooks[sheet.name] = _attempt(sheet, copy, parcel), copy.notebook
+                delivery.notebooks[sheet.name] = _attempt(sheet, copy, stamp, parcel), copy.notebook
 
         def ours(files: Iterable[str]) -> list[str]:
             return [file for file in files if elsewhere.isdisjoint(PurePosixPath(file).parts)]
 
-        delivery.unread += [hand_in.broken[file] for file in ours(hand_in.broken)]
+        delivery.unread += [hand_in.broken[file] for file in ours(still_broken(parcel, hand_in))]
         if not delivery.notebooks:
             strays = [key for key, copies in hand_in.copies.items() if parcel.system or self._is_unset(key, chapter)]
             delivery.unread += [f"{notebook} of {other} is not in this assignment" for other, notebook in strays]
@@ -92,9 +93,8 @@ class Router:
         return names
 
 
-def _attempt(sheet: Sheet, copy: Copy, parcel: Parcel) -> Attempt:
+def _attempt(sheet: Sheet, copy: Copy, stamp: str, parcel: Parcel) -> Attempt:
     path = copy.file.path
-    stamps = [parcel.stamps[folder] for folder in path.parents if folder in parcel.stamps]
     serials = [parcel.serials[each] for each in (path, *path.parents) if each in parcel.serials]
     seen = fingerprint(str(path), copy.file.age, parcel.downloaded)
-    return Attempt(sheet.name, digest_of(copy.notebook), [seen], "".join(stamps[:1]), sum(serials[:1]), parcel.late)
+    return Attempt(sheet.name, digest_of(copy.notebook), [seen], stamp, sum(serials[:1]), parcel.late)

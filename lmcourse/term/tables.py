@@ -32,13 +32,7 @@ def plain(title: str) -> str:
 
 def read_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) -> Table:
     """The header is the row that `is_header` accepts. Anything above it is a title."""
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise CourseError(f"{path} is a workbook: save it as CSV UTF-8, and give that file")
-    try:
-        text = read_text(path)
-    except ValueError as error:
-        in_excel = f'{path} is not UTF-8: in Excel, choose Save As and the format "CSV UTF-8"'
-        raise CourseError(in_excel if "not UTF-8" in str(error) else str(error)) from error
+    text = _text(path)
     tables = []
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
@@ -61,11 +55,27 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) 
     return Table(path, header, padded)
 
 
-def as_csv(rows: Iterable[Sequence[object]], as_they_are: int | None = None) -> str:
+def _text(path: Path) -> str:
+    workbook = f"{path} is a workbook: save it as CSV UTF-8, and give that file"
+    if path.suffix.lower() in (".xlsx", ".ods", ".numbers"):
+        raise CourseError(workbook)
+    if path.suffix.lower() == ".xls":  # Blackboard gives this name to text.
+        try:
+            return path.read_text(encoding="utf-16")
+        except UnicodeError as error:
+            raise CourseError(f"{workbook}. Blackboard's own .xls is read, until Excel has saved it") from error
+    try:
+        return read_text(path)
+    except ValueError as error:
+        in_excel = f'{path} is not UTF-8: in Excel, choose Save As and the format "CSV UTF-8"'
+        raise CourseError(in_excel if "not UTF-8" in str(error) else str(error)) from error
+
+
+def as_csv(rows: Iterable[Sequence[object]], as_they_are: int | None = None, quote_all: bool = False) -> str:
     """No cell is left for a spreadsheet to run as a formula, but in the column `as_they_are`."""
     text = io.StringIO()
     safe = ([x if place == as_they_are else _not_a_formula(x) for place, x in enumerate(row)] for row in rows)
-    csv.writer(text).writerows(safe)
+    csv.writer(text, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerows(safe)
     return text.getvalue()
 
 

@@ -9,7 +9,9 @@ from lmcourse.reports import say
 from lmcourse.term.commands.shared import Class, Name, Student, opened, refresh
 
 
-def roster(file: Annotated[Path, Argument(help="A CSV: your own, Canvas's or Moodle's.")], class_folder: Class) -> None:
+def roster(
+    file: Annotated[Path, Argument(help="A CSV of yours, or an LMS's grade sheet.")], class_folder: Class
+) -> None:
     """Say who is in the class, and in which groups. Import it again when that changes: nobody's marks are removed."""
     from lmcourse.term.owners import place_groups
     from lmcourse.term.roster import import_roster
@@ -22,6 +24,8 @@ def roster(file: Annotated[Path, Argument(help="A CSV: your own, Canvas's or Moo
             place_groups(labels, folder.people, assignment)
         refresh(folder)
     say(f"The roster has {listed} students, of whom {new} are new.")
+    if not any(student.name for student in folder.people.students.values() if student.on_roster):
+        say("It has no names. Moodle's and Brightspace's downloads are matched to it by name.")
     if left := [student.id for student in before if student.dropped]:
         say(f"No longer on it: {', '.join(left)}. Their marks are kept.")
 

@@ -72,8 +72,7 @@ def test_two_students_never_become_one(tmp_path, names, unzipped):
 @pytest.mark.parametrize(
     ("names", "cause"),
     [
-        (["HW_1_123456_attempt_2027-01-31-16-30-00_a.ipynb"], "Blackboard"),
-        (["123-456 - Ada Roy - Jan 31, 2027 430 PM/a.ipynb"], "Brightspace"),
+        (["HW_1_123456_attempt_2027-01-31-16-30-00_a.ipynb"], "could be '1_123456' or '123456'"),
         (["ada_101_9001_a.ipynb", "bo_101_9002_a.ipynb"], "the same number"),
         ([f"{CHAPTER}/a.ipynb"], "not one student's folder"),
         (["cy/a.ipynb", "more/ada_101_9001_a.ipynb", "more/bo_102_9002_a.ipynb"], "not one student's folder"),

@@ -1,5 +1,6 @@
 """Pages under the names by which an LMS knows whose they are. docs/returning.md gives each one's rules."""
 
+import html
 import io
 import re
 import zipfile
@@ -103,12 +104,22 @@ def _wrapped(page: bytes, sent: PurePosixPath, page_name: str) -> bytes:
         with zipfile.ZipFile(content, "w") as archive:
             archive.writestr(zipfile.ZipInfo(page_name), page)
         return content.getvalue()
-    if is_notebook(sent):
-        body = re.sub(r"(?s)<title>.*?</title>", "", page.decode())
-        shown = new_output("display_data", {"text/html": body})
-        notebook = new_notebook(cells=[new_code_cell("# Your feedback", id="feedback", outputs=[shown])])
-        return str(nbformat.writes(notebook)).encode()
-    return page
+    return _as_notebook(page.decode()).encode() if is_notebook(sent) else page
+
+
+def _as_notebook(page: str) -> str:
+    """Jupyter strips the maths from an output that it did not make, leaving x2 for x². Running the cell restores it."""
+    stored = re.sub(r"(?s)<title>.*?</title>", "", page)
+    stored = re.sub(r"(?s)<math\b.*?</math>", "<em>[run this cell to see the formula]</em>", stored)
+    frame = f'<div><iframe width="100%" height="700" srcdoc="{html.escape(page)}"></iframe></div>'
+    cell = new_code_cell(
+        f"# Your feedback\nfrom IPython.display import HTML\nHTML({frame!r})",
+        id="feedback",
+        metadata={"jupyter": {"source_hidden": True}},
+        outputs=[new_output("display_data", {"text/html": stored})],
+    )
+    kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
+    return str(nbformat.writes(new_notebook(cells=[cell], metadata={"kernelspec": kernel})))
 
 
 def _moodle_prefix(outbox: Outbox, sharers: Sequence[Standing], owner: str | None) -> str:

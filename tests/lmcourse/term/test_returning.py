@@ -22,7 +22,7 @@ from lmcourse.term.folder import open_class
 from classroom import feedback, rows_of, zipped
 from support import CHAPTER, RELEASED, save, words_in
 
-WRONG, UNMARKED = {"double": WRONG_DOUBLE}, {"why": "Because."}
+WRONG, UNMARKED = {"double": WRONG_DOUBLE}, {"why": "Because of $x^2$."}
 HEADER = "Identifier,Full name,Email address,Status,Grade,Maximum grade,Last modified (submission),Feedback comments"
 
 
@@ -129,7 +129,8 @@ def test_canvas_shows_nobody_a_page_but_their_own_or_their_groups(week):
 
     week.do("return", COINS, "--unfinished")
     assert set(canvas_shows(returned(week, "canvas"), uploads, teams)) == {*shown, "3"}
-    assert set(canvas_shows(returned(week, "canvas-changed"), uploads, teams)) == {"3"}
+    [(user, page)] = canvas_shows(returned(week, "canvas-changed"), uploads, teams).items()
+    assert user == "3" and "run this cell to see the formula" in page and "<math" not in page
     assert "Nothing in it has changed" in week.do("return", COINS, "--unfinished", "--canvas")
     week.do("return", COINS, "--pages", "--out", week.root / "all.zip")
     assert files_of(week.root / "all.zip")["s11.html"].decode() == feedback(week.folder, "s11", COINS)

@@ -9,7 +9,7 @@ from lmcourse.errors import CourseError
 _CLONE = Path(__file__).resolve().parents[1]
 # For each extra in pyproject.toml: what it is called, and the modules that nothing else brings.
 _EXTRAS = {
-    "teacher": ("the teacher's tools", ("nbgrader", "jupytext")),
+    "teacher": ("the teacher's tools", ("nbgrader", "jupytext", "math_core", "nh3")),
     "book": ("the tools that build the book", ("jupyter_book", "sphinx-mathjax-offline")),
     "cluster": ("Dask", ("distributed",)),
 }

@@ -3,16 +3,20 @@
 from lmcourse.files import write_file
 from lmcourse.term.feedback import feedback_page
 from lmcourse.term.folder import ClassFolder
+from lmcourse.term.ownership import settle_ids
+from lmcourse.term.prose_cache import remembering
 from lmcourse.term.report import write_reports
 from lmcourse.term.standings import Standing, standings_in
 
 
 def publish(folder: ClassFolder) -> list[Standing]:
     """Write them all afresh, from the results and the gradebook."""
+    settle_ids(folder)
     standings = standings_in(folder)
-    for each in standings:
-        path = folder.path / "feedback" / each.student.id / f"{each.assignment.name}.html"
-        write_file(path, feedback_page(folder, each))
+    with remembering(folder.path / ".rendered.json") as as_html:
+        for each in standings:
+            path = folder.path / "feedback" / each.student.id / f"{each.assignment.name}.html"
+            write_file(path, feedback_page(folder, each, as_html))
     listed = {(each.student.id, each.assignment.name) for each in standings}
     for name, assignment in folder.assignments.items():  # A stranger may have turned out to be a group.
         for author in (each for each in assignment.authors.values() if (each, name) not in listed):

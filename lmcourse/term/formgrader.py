@@ -7,15 +7,20 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from html import escape
+from pathlib import Path
 from typing import Any
 
+from nbgrader.api import Comment
 from nbgrader.apps.api import NbGraderAPI
 
 from lmcourse.environment import server_options
 from lmcourse.files import write_file
 from lmcourse.term.folder import ClassFolder
 from lmcourse.term.frozen import Frozen
+from lmcourse.term.gradebook import name_student, open_gradebook
+from lmcourse.term.prose_cache import afresh
 from lmcourse.term.results import Outcome, Result
+from lmcourse.term.statements import statement_of
 
 _CONFIG = """
 # Lets nbgrader's formgrader open this class, for marking only: run `lmcourse class mark`.
@@ -31,9 +36,11 @@ _BUTTONS = {  # What each would do with nbgrader's idea of a course, and the com
     "collect": "lmcourse class collect",
     "autograde": "lmcourse grade",
     "generate_feedback": "lmcourse class report",
-    "release_feedback": "lmcourse class report",
+    "release_feedback": "lmcourse class return",
 }
 _OTHER_APPS = ["jupyterlab", "notebook", "notebook_shim", "jupyter_lsp", "jupyter_server_terminals"]
+_READ_AGAIN = "\n\r$\\"  # What would end a block of HTML, or start maths.
+_COMMENT_AS_DICT = Comment.to_dict
 
 
 def for_marking_only(config: Any) -> None:
@@ -41,6 +48,9 @@ def for_marking_only(config: Any) -> None:
     for step in ("source", "release", "submitted", "feedback"):
         config.CourseDirectory[f"{step}_directory"] = f"{_OWN}/{step}"
     config.CourseDirectory.db_url = "sqlite:///gradebook.db"  # In the whole path, % and ? would mean something.
+    config.HTMLExporter.template_file = "formgrader.html.j2"
+    config.HTMLExporter.extra_template_paths = [str(Path(__file__).with_name("templates"))]
+    Comment.to_dict = lambda comment: _COMMENT_AS_DICT(comment) | {"html": afresh(comment.manual_comment or "", False)}
 
     def refusal(command: str) -> Callable[..., dict[str, object]]:
         reply = {"success": False, "log": "", "error": f"Nothing was done. For this class, use `{command}`."}
@@ -65,15 +75,7 @@ def write_notebooks(folder: ClassFolder, frozen: Sequence[Frozen], result: Resul
     for each in frozen:
         cells = []
         for outcome in (outcomes[record.id] for record in each.sheet.exercises if record.id in outcomes):
-            question, answer, *check = each.cells_of(outcome.id)
-            if check:
-                statement = question["source"].partition("<details>")[0]
-                cells += [dict(question, source=statement), dict(answer, source=outcome.answer)]
-                cells.append(dict(check[0], outputs=_shown(outcome)))
-            else:
-                guide = f"\n\n**A model answer.** {each.references[outcome.id][0]}"
-                source = question["source"].replace("<details>", "<details open>") + guide
-                cells += [dict(question, source=source), dict(answer, source=_as_text(outcome.answer))]
+            cells += _cells(each, outcome)
         path = folder.path / "autograded" / result.author / result.assignment / f"{each.sheet.name}.ipynb"
         if cells:
             write_file(path, json.dumps(dict(each.notebook, cells=cells)))
@@ -83,6 +85,9 @@ def write_notebooks(folder: ClassFolder, frozen: Sequence[Frozen], result: Resul
 
 def serve(folder: ClassFolder, browser: bool, port: int | None) -> None:
     """Run formgrader until Ctrl-C. It has no JupyterLab beside it, where a click would run a student's code."""
+    with open_gradebook(folder.gradebook) as gradebook:  # A roster may have come since the grading.
+        for known in {each.id for each in gradebook.students} & folder.people.students.keys():
+            name_student(gradebook, folder.people.students[known])
     command = [sys.executable, "-m", "jupyter_server", "--ServerApp.default_url=/formgrader/gradebook"]
     command += [f"--ServerApp.jpserver_extensions={dict.fromkeys(_OTHER_APPS, False)}"]
     command += [f"--ServerApp.open_browser={browser}", "-y", *server_options(folder.path, port)]
@@ -93,14 +98,33 @@ def serve(folder: ClassFolder, browser: bool, port: int | None) -> None:
         server.terminate()
 
 
-def _as_text(answer: str) -> str:
-    """Formgrader would run a script in Markdown. In one line of HTML, with all but letters escaped, nothing is read."""
-    escaped = "".join(letter if letter.isalnum() or letter in " ,." else f"&#{ord(letter)};" for letter in answer)
-    return f'<pre class="tex2jax_ignore" style="white-space:pre-wrap">{escaped or "Not attempted."}</pre>'
+def _cells(frozen: Frozen, outcome: Outcome) -> list[dict[str, Any]]:
+    question, answer, *check = frozen.cells_of(outcome.id)
+    statement = statement_of(frozen, outcome.id)
+    parts = [statement.heading, outcome.question or statement.question]
+    if check:
+        theirs = [dict(answer, source=outcome.answer), dict(check[0], outputs=_shown(outcome))]
+    else:
+        parts.append(statement.folded.replace("<details>", "<details open>"))
+        parts.append(f"**A model answer.** {frozen.references[outcome.id][0]}")
+        theirs = [dict(answer, source=_sealed(afresh(outcome.answer or "Not attempted.", False), "written"))]
+    return [dict(question, source=_sealed(afresh("\n\n".join(parts), True), "question")), *theirs]
+
+
+def _sealed(html: str, kind: str) -> str:
+    """Formgrader reads a cell as Markdown, scripts and all. It leaves one line of HTML as it is."""
+    return f'<div class="{kind}">{html.translate({ord(sign): f"&#{ord(sign)};" for sign in _READ_AGAIN})}</div>'
 
 
 def _shown(outcome: Outcome) -> list[dict[str, Any]]:
-    lines = [f"{outcome.verdict.status}: {outcome.verdict.message}"] if outcome.verdict else []
-    lines += [f"To review: {outcome.doubt}. Type a score to settle it."] * bool(outcome.doubt)
-    text = "".join(f'<pre style="white-space:pre-wrap">{escape(line)}</pre>' for line in lines)
+    lines = []
+    if verdict := outcome.verdict:
+        lines.append(f"{verdict.status}: {verdict.message}")
+        if verdict.hidden_case:
+            lines.append(f"The hidden case, which the student is not shown:\n{verdict.hidden_case}")
+    if outcome.withheld:
+        lines.append(f"It earns nothing until you accept it. The student is told only this: {outcome.withheld}")
+    if outcome.doubt:
+        lines.append(f"To review: {outcome.doubt}. Type a score to settle it.")
+    text = "".join(f'<pre style="white-space:pre-wrap;margin-bottom:.6em">{escape(line)}</pre>' for line in lines)
     return [{"output_type": "display_data", "metadata": {}, "data": {"text/html": text}}]

@@ -89,9 +89,16 @@ def add_assignment(gradebook: Gradebook, name: str, frozen: Sequence[Frozen]) ->
     gradebook.db.commit()
 
 
+def name_student(gradebook: Gradebook, student: Student) -> None:
+    """Formgrader shows two fields with a comma between. No rule splits every name, so they are the name and the id."""
+    is_named = student.name not in ("", student.id)
+    first, second = (student.name, student.id) if is_named else (student.id, "no name given")
+    gradebook.update_or_create_student(student.id, last_name=safe_name(first), first_name=safe_name(second))
+
+
 def store(gradebook: Gradebook, author: Student, assignment: Assignment, result: Result) -> None:
     """Record the automatic marks, and see that each of the teacher's stays with the answer that it was given for."""
-    gradebook.update_or_create_student(author.id, last_name=safe_name(author.name or author.id))
+    name_student(gradebook, author)
     if not result.outcomes:
         return
     with gradebook.db.no_autoflush:  # nbgrader builds the submission before adding it, and SQLAlchemy would warn.

@@ -7,15 +7,17 @@ from textwrap import indent
 from typing import TYPE_CHECKING
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from lmcourse.exercises.record import Sheet
 from lmcourse.exercises.verdict import FAILED, FORM_ONLY, NOT_ATTEMPTED, PASSED
 from lmcourse.grading.marking import Mark
+from lmcourse.term.repeats import said_once
 
 if TYPE_CHECKING:
     from lmcourse.term.standings import Standing
+    from lmcourse.term.totals import Totals
 
 Checked = Sequence[tuple[Path, Sheet, list[Mark]]]
 
@@ -100,16 +102,56 @@ def print_progress(checked: Checked, unreadable: Mapping[Path, str], sheets: Seq
 
 
 def print_grades(standings: Sequence["Standing"]) -> None:
-    """Every doubt and every fall is given whole, under the table."""
+    """What holds for several students is said once, under the table. So is every doubt and every fall, whole."""
+    remarks, own = [], {}
+    for name in sorted({each.assignment.name for each in standings}):
+        some = {each.student.id: each for each in standings if each.assignment.name == name}
+        for students, said in said_once((student, _notes(each)) for student, each in some.items()):
+            if len(students) == 1:
+                own[students[0], name] = _cut("; ".join(said))
+            else:
+                remarks += [(f"In {name}, for {_several(students, len(some))}: {_cut(each)}.", "") for each in said]
+        doubts = said_once((student, each.doubts) for student, each in some.items())
+        falls = said_once((student, each.falls) for student, each in some.items())
+        for heading, found in (("Needs review", doubts), ("Lower than before", falls)):
+            remarks += [(f"{heading}: {', '.join(who)}, {name}: {'; '.join(said)}.", "red") for who, said in found]
     table = Table("Student", "Assignment", "Status", "Automatic", "Notes", box=None, header_style="bold")
     for each in standings:
-        apart, score = [*each.doubts, *each.falls], each.automatic_score
-        notes = "; ".join(note for note in [*each.warnings, *each.notes] if note not in apart)
-        notes = notes if len(notes) <= 160 else f"{notes[:160]}… (the rest is in grades.csv)"
+        student, name, score = each.student.id, each.assignment.name, each.automatic_score
         shown = "" if score is None else f"{round(score, 2):g}/{each.assignment.automatic_points}"
-        table.add_row(_text(each.student.id), _text(each.assignment.name), each.status, shown, _text(notes))
+        table.add_row(_text(student), _text(name), each.status, shown, _text(own.get((student, name), "")))
     Console().print(table)
-    for each in standings:
-        for heading, lines in (("Needs review", each.doubts), ("Lower than before", each.falls)):
-            if lines:
-                say(f"{heading}: {each.student.id}, {each.assignment.name}: {'; '.join(lines)}.", "red")
+    for remark, style in remarks:
+        say(remark, style)
+
+
+def print_totals(totals: "Totals") -> None:
+    names = [assignment.name for assignment in totals.assignments]
+    figures = [Column(_text(title), justify="right") for title in [*names, "Total"]]
+    table = Table("Student", *figures, box=None, header_style="bold")
+    for row in totals.rows:
+        table.add_row(*map(_text, [row.student.id, *(cell.shown for cell in row.cells.values()), row.shown]))
+    Console(width=10_000).print(table)  # A narrow terminal may fold a line, but no figure is cut short.
+    say("Percentages.   (dropped)   * provisional", "dim")
+    say(totals.rule.in_words(totals.assignments))
+    for students, said in said_once((row.student.id, row.provisional) for row in totals.rows):
+        say(f"Provisional for {_several(students, len(totals.rows))}: {'; '.join(said)}.", "red")
+    for students, said in said_once((row.student.id, [row.aside]) for row in totals.rows if row.aside):
+        say(f"{said[0].capitalize()}: {', '.join(students)}.")
+
+
+def _notes(standing: "Standing") -> list[str]:
+    apart = [*standing.doubts, *standing.falls]
+    return [note for note in [*standing.warnings, *standing.notes] if note not in apart]
+
+
+def _cut(notes: str) -> str:
+    return notes if len(notes) <= 160 else f"{notes[:160]}… (the rest is in grades.csv)"
+
+
+def _several(students: Sequence[str], out_of: int) -> str:
+    if len(students) <= 10:
+        return ", ".join(students)
+    if len(students) == out_of:
+        return f"all {out_of} students"
+    return f"{', '.join(students[:5])} and {len(students) - 5} more"

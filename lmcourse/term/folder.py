@@ -1,6 +1,6 @@
 """The folder where a class is kept.
 
-class.json                     the format's version, the students, and each assignment's exercises and dates
+class.json                     the format's version, the students, the rules, and each assignment's exercises and dates
 assignments/NAME/              its frozen copies: the one that class.json names, and any from before an amendment
 attempts/AUTHOR/NAME/          every notebook that was handed in
 results/AUTHOR/NAME.json       the order of those, and the verdicts on the latest
@@ -29,6 +29,7 @@ from lmcourse.term.deadlines import LatePolicy, read_time, read_zone
 from lmcourse.term.frozen import Frozen, fingerprint, items_of
 from lmcourse.term.people import People, Student
 from lmcourse.term.results import Attempt, Result
+from lmcourse.term.weighting import Rule
 
 VERSION = 2
 _BACKUP = "restore it from a backup"
@@ -40,6 +41,7 @@ class ClassFolder:
         self.people = People(Student(**each) for each in stored.get("students", []))
         self.assignments = {each["name"]: Assignment.from_json(each) for each in stored.get("assignments", [])}
         self.late = LatePolicy(**stored.get("late", {}))
+        self.rule = Rule(**stored["total"]) if stored.get("total") else None  # For the total, once it is asked for.
         self.book: str = stored.get("book", "")
         self.zone_name: str = stored.get("zone", "")
         self._assumed: list[str] = stored.get("assumed", [])  # The times that were typed with no offset.
@@ -51,6 +53,7 @@ class ClassFolder:
             "zone": self.zone_name,
             "assumed": self._assumed,
             "late": asdict(self.late),
+            "total": self.rule and asdict(self.rule),
             "students": [asdict(student) for _, student in sorted(self.people.students.items())],
             "assignments": [asdict(assignment) for _, assignment in sorted(self.assignments.items())],
         }

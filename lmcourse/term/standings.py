@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 
 from lmcourse.errors import CourseError
@@ -77,6 +77,11 @@ class Standing:
         times = [due, self.assignment.extensions.get(self.student.id), due and self._from_sheet.extension]
         return max(map(datetime.fromisoformat, filter(None, times)), default=None)
 
+    @property
+    def is_overdue(self) -> bool:
+        """Work that came in now would be late. With no due date, it was due when the class was graded."""
+        return not self.due or self.late.days_late(datetime.now(UTC), self.due) > 0
+
     @cached_property
     def handed_in(self) -> datetime | None:
         """When the last of the attempts that count came in."""
@@ -137,8 +142,7 @@ class Standing:
         """A name on their files from Canvas that is not theirs, and that no known group has."""
         label = self.result.sent_as
         is_known = self.result.author in self.assignment.groups.values() or self.student.id != self.result.author
-        from_moodle = lms_key("moodle", self.assignment.name) in self.student.keys
-        return "" if is_known or from_moodle or could_be(label, self.student.name) else label
+        return "" if is_known or self._system != "canvas" or could_be(label, self.student.name) else label
 
     @property
     def warnings(self) -> list[str]:
@@ -147,7 +151,7 @@ class Standing:
             return self.doubts
         marks, flagged_late = self.marks, any(attempt.late for attempt in self.result.counting.values())
         changed = any(marks[x].given is not None or marks[x].history.last_given is not None for x in self.to_mark)
-        untimed = self._is_timed and not self.handed_in and not flagged_late and "canvas" not in self.student.keys
+        untimed = self._is_timed and not self.handed_in and not flagged_late and self._system != "canvas"
         capped = any(mark.uncapped > self.scores[name] for name, mark in marks.items())
         checks = {
             "a written answer has changed since it was marked": changed,
@@ -176,6 +180,13 @@ class Standing:
     def _absent(self) -> list[str]:
         counting = self.result.counting
         return list(dict.fromkeys(item.notebook for item in self.assignment.items if item.notebook not in counting))
+
+    @property
+    def _system(self) -> str:
+        """The LMS that their work came through. Where the result does not say, it is the one that knows them."""
+        keys = self.student.keys
+        known_to = "moodle" if lms_key("moodle", self.assignment.name) in keys else "canvas" * ("canvas" in keys)
+        return self.result.system or known_to
 
     @property
     def _is_timed(self) -> bool:

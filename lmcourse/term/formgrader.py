@@ -122,9 +122,7 @@ def _shown(outcome: Outcome) -> list[dict[str, Any]]:
         lines.append(f"{verdict.status}: {verdict.message}")
         if verdict.hidden_case:
             lines.append(f"The hidden case, which the student is not shown:\n{verdict.hidden_case}")
-    if outcome.withheld:
-        lines.append(f"It earns nothing until you accept it. The student is told only this: {outcome.withheld}")
-    if outcome.doubt:
-        lines.append(f"To review: {outcome.doubt}. Type a score to settle it.")
+    if outcome.to_review:
+        lines.append(f"To review: {outcome.to_review}. A score that you type here settles it.")
     text = "".join(f'<pre style="white-space:pre-wrap;margin-bottom:.6em">{escape(line)}</pre>' for line in lines)
     return [{"output_type": "display_data", "metadata": {}, "data": {"text/html": text}}]

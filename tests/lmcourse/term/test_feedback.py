@@ -170,13 +170,14 @@ def test_own_numbers_are_shown_with_the_answer_and_never_with_the_expected_value
 
 def test_a_withheld_answer_gives_nothing_away_until_it_is_marked(folder):
     verdicts = [Verdict(PASSED, "That is right."), Verdict(FAILED, "Too many.", share=0.5)]
-    right, wrong = (changed(folder, "pair", {"automatic": 0}, withheld="No id.", verdict=each) for each in verdicts)
+    right, wrong = (changed(folder, "pair", {"automatic": 0}, withheld="no id", verdict=each) for each in verdicts)
     assert feedback_page(folder, right) == feedback_page(folder, wrong)
     shown = card(feedback_page(folder, right), "The pair")
-    assert not shown["class"] and words(shown) == "1. The pair to be reviewed, out of 2 No id."
+    told = "to be reviewed, out of 2 This earns nothing until your teacher accepts it: no id."
+    assert not shown["class"] and words(shown) == f"1. The pair {told}"
     write_notebooks(folder, folder.frozen(wrong.assignment), wrong.result)
-    assert all(text in words(in_formgrader(folder, "ada")) for text in ("No id.", "failed: Too many."))
-    marked = changed(folder, "pair", {"given": 1}, withheld="No id.", verdict=verdicts[1])
+    assert all(text in words(in_formgrader(folder, "ada")) for text in ("To review: no id.", "failed: Too many."))
+    marked = changed(folder, "pair", {"given": 1}, withheld="no id", verdict=verdicts[1])
     assert "marked, 1 of 2 Too many. Read again" in words(card(feedback_page(folder, marked), "The pair"))
 
 

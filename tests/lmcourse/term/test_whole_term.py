@@ -105,7 +105,7 @@ def test_a_written_answer_is_marked_in_formgrader_and_reaches_moodle_after_a_reg
         page.get_by_role("link", name=NAME).click()
         expect(page.get_by_role("link", name="Submission #")).to_have_count(ABSENT)
         page.locator("tr:has(td.needs-manual-grade .glyphicon)").get_by_role("link", name="Submission #").click()
-        expect(page.get_by_text(ESSAY)).to_be_visible()
+        expect(page.get_by_text(ESSAY.removesuffix(" $a$")).locator("math")).to_be_visible()
         assert page.title() != "ran"
         for field, text in ((f"#{WRITTEN}", "2.5"), (f"#{WRITTEN}-comment", "Say <why>.")):
             page.wait_for_load_state("networkidle")

@@ -67,7 +67,10 @@ def entries_in(table: Table) -> dict[int, Entry]:
     prefix = "#" if is_brightspace(table.header) else ""  # It keeps a spreadsheet from taking an id for a number.
     entries: dict[int, Entry] = {}
     lines: dict[tuple[str, str], int] = {}
+    end = table.column(END_OF_LINE)
     for line, row in table.rows.items():
+        if end is not None and not row[end]:
+            raise CourseError(f"{table.path}, line {line}, has no # under {END_OF_LINE}: add one, if it is a student")
         cells = {
             kind: " ".join(row[place].split()) for kind, place in places.items() if place is not None and row[place]
         }

@@ -173,6 +173,7 @@ def test_an_attempt_that_came_after_the_download_gets_no_zero(graded, system):
         ("blackboard", brightspace(), "give it with --brightspace"),
         ("brightspace", blackboard(), "is it Brightspace's"),
         ("brightspace", brightspace("Loss Weighted Grade <Numeric MaxPoints:5>"), "Points grade ticked"),
+        ("brightspace", [*brightspace(), "Total,,,,7,15,"], "line 7, has no #"),
         ("brightspace", ["Email,End-of-Line Indicator", "zoe@example.edu,#"], "Key Field"),
     ],
 )

@@ -6,9 +6,9 @@ from functools import cache
 
 import nbgrader.api
 import pytest
-from coins import Term
 from hypothesis import settings
 
+from coins import Term
 from support import need
 
 _alembic_version = cache(nbgrader.api.get_alembic_version)  # It starts a program, for each new gradebook.

@@ -15,7 +15,7 @@ def squeezed(text):
 
 
 def secrets():
-    """Each solution, each of its long lines, each fresh case and each model answer."""
+    """Each solution, each of its long lines, each formula, each fresh case and each model answer."""
     for task in TASKS.values():
         if isinstance(task.declared, Written):
             yield task.id, tidy(task.declared.answer).splitlines()[0]
@@ -24,6 +24,8 @@ def secrets():
         lines = [line for line in task.solution.splitlines() if squeezed(line) not in squeezed(task.starter)]
         assert lines
         yield task.id, "".join(lines)
+        if task.variation:
+            yield task.id, task.variation.solution
         if task.declared.kind != BY_HAND:
             yield from ((task.id, line) for line in lines if len(squeezed(line)) >= 45)
     yield from (("any", marker) for marker in ("BEGIN SOLUTION", "BEGIN HIDDEN TESTS", "check_hidden", "Mistake("))

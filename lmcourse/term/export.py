@@ -7,6 +7,7 @@ from lmcourse.errors import CourseError
 from lmcourse.term.assignments import Assignment
 from lmcourse.term.folder import ClassFolder
 from lmcourse.term.gradebook import marks_in, open_gradebook
+from lmcourse.term.ownership import Owners
 from lmcourse.term.people import Student
 from lmcourse.term.results import EXCUSED, GRADED, MISSING, NEEDS_MARKING, PARTLY_UNREADABLE
 from lmcourse.term.standings import Standing, number, standing_of
@@ -30,6 +31,10 @@ class Export:
             raise CourseError(f"{self.assignment.name} has not been graded in {self.folder.path}")
         self.results = self.folder.results(self.assignment.name)
         self._unused = {author for author, result in self.results.items() if result.outcomes or result.unread}
+        self._owners = Owners(self.folder, self.assignment)
+        self._read_marks()
+
+    def _read_marks(self) -> None:
         with open_gradebook(self.folder.gradebook) as gradebook:
             self._marks = marks_in(gradebook)
 
@@ -42,6 +47,9 @@ class Export:
     def standing(self, student: Student) -> Standing:
         self._unused -= {student.id, author := self.assignment.author_for(student.id)}
         own = self.results.get(student.id)
+        if author in self.results and (changed := self._owners.settle([self.results[author]])):
+            self.results[author] = changed[0]  # The sheet has shown whose id is in it.
+            self._read_marks()
         if own and own.outcomes and author != student.id and not self.assignment.sharing(student.id):
             self.remarks.append(f"Other work is filed under {student.id} too, but their mark is that of {author}")
         return standing_of(self.folder, self.assignment, student, self.results.get(author), self._marks)

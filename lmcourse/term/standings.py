@@ -12,6 +12,7 @@ from lmcourse.term.folder import ClassFolder
 from lmcourse.term.gradebook import Marks, marks_in, open_gradebook
 from lmcourse.term.marks import Mark
 from lmcourse.term.people import Student, could_be, lms_key
+from lmcourse.term.repeats import said_once
 from lmcourse.term.results import (
     EXCUSED,
     GRADED,
@@ -108,16 +109,17 @@ class Standing:
     @cached_property
     def doubts(self) -> list[str]:
         result, assignment = self.result, self.assignment
-        found = [f"{name}: {doubt}" for name, doubt in self.in_doubt.items()]
+        alike = said_once((name, [doubt]) for name, doubt in self.in_doubt.items())
+        found = [f"{', '.join(names)}: {doubt}" for names, [doubt] in alike]
         if result.outcomes and result.version != assignment.version:
             found.append(f"an amendment was cut short: run `lmcourse class amend {assignment.name}` again")
         if not result.outcomes and (maybe := [x for x, some in assignment.unplaced.items() if self.student.id in some]):
-            advice = "exporting to Moodle's worksheet settles that, and so does `lmcourse class share`"
+            advice = "`lmcourse class share` settles that, and so does exporting to Moodle's worksheet"
             found.append(f"they or a namesake handed in {' and '.join(map(repr, maybe))}: {advice}")
         if self._is_timed and assignment.handed_in.keys().isdisjoint((self.student.id, result.author)):
             unclear = [x.stamp for x in result.counting.values() if x.stamp and not read_stamp(x.stamp, self.zone)]
             advice = "use `lmcourse class timezone` or `lmcourse class received`"
-            found += [f"timestamp.txt says {stamp!r}, which is no one time: {advice}" for stamp in unclear[:1]]
+            found += [f"it was handed in at {stamp!r}, which is no one time: {advice}" for stamp in unclear[:1]]
         return found
 
     @property
@@ -198,7 +200,7 @@ class Standing:
 
 
 def group_warning(label: str) -> str:
-    advice = "if that is a group, import Canvas's list of groups with `lmcourse class roster`"
+    advice = "if that is a group, import the list of groups with `lmcourse class roster`"
     return f"handed in as {label!r}, which is not their name: {advice}"
 
 

@@ -7,7 +7,8 @@ from lmcourse.errors import CourseError
 from lmcourse.exercises.checking import as_html, verdict_in
 from lmcourse.exercises.record import Sheet, find_record
 
-from support import TASKS, sheet_of
+from sums import outputs_of
+from support import ROOT, TASKS, sheet_of
 
 
 def verdict(exercise_id, source):
@@ -105,3 +106,23 @@ def test_in_a_new_kernel_a_right_answer_is_told_what_to_run(exercise, source, na
     exec(source, namespace := {"__name__": "__main__"})
     got = verdict_in(namespace, find_record(exercise))
     assert got.message.startswith(f"`{name}` comes from a cell that has not been run") and not got.evidence
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reply"),
+    [
+        ("1, tomorrow=3 * 0.3 - 2 * 0.4 + 1.5", "Passed"),
+        ("1, tomorrow=0.1", "left out the bias"),
+        ("1, tomorrow=-0.3", "the book's numbers"),
+        ("1, tomorrow=...", "Not attempted"),
+        ("1, today=1.6", "put `tomorrow=...`"),
+        ("4, tomorrow=1.6", "has 3 others"),
+    ],
+)
+def test_another_one_like_this_has_its_own_answer_and_mistakes(arguments, reply, tmp_path):
+    text = (ROOT / "notebooks" / "01-neurons" / "neurons.ipynb").read_text(encoding="utf-8")
+    assert "(1) Tomorrow has sun 0.3 and wind 0.4. With weights 3 and −2 and bias 1.5" in text
+    [shown] = outputs_of(
+        f'from lmcourse import check_another\ncheck_another("neuron-by-hand", {arguments})', {}, tmp_path
+    )
+    assert reply in shown["data"]["text/plain"]

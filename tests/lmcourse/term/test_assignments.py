@@ -5,12 +5,12 @@ import shutil
 import zipfile
 
 import pytest
-from coins import COINS, HEADS, TAILS
 
 from lmcourse.errors import CourseError
 from lmcourse.term import pools
 
 from classroom import lmcourse, zipped
+from coins import COINS, HEADS, TAILS
 from support import copy_course, notebook, run, save, solutions
 
 pytestmark = pytest.mark.slow

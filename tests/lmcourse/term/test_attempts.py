@@ -4,9 +4,9 @@ import json
 import shutil
 
 import pytest
-from coins import HEADS, RIGHT, TAILS, WRONG_DOUBLE
 
 from classroom import zipped
+from coins import HEADS, RIGHT, TAILS, WRONG_DOUBLE
 
 pytestmark = pytest.mark.slow
 BLANK = dict.fromkeys(RIGHT)

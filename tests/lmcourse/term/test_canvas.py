@@ -1,11 +1,11 @@
 """Whose work it is in Canvas's download, and which column it goes in."""
 
 import pytest
-from coins import COINS, WRONG_DOUBLE
 
 from lmcourse.errors import CourseError
 
 from classroom import zipped
+from coins import COINS, WRONG_DOUBLE
 
 pytestmark = pytest.mark.slow
 WHO = "Student,ID,SIS User ID,SIS Login ID,Section"

@@ -9,7 +9,6 @@ import sys
 import zipfile
 
 import pytest
-from coins import COINS, HEADS, RIGHT, WRONG_DOUBLE, Term
 
 from lmcourse import timelimit
 from lmcourse.environment import usable_cores
@@ -17,6 +16,7 @@ from lmcourse.grading import runner, submission
 from lmcourse.grading.submission import PASS_MARK
 
 from classroom import lmcourse, need_sandbox, sandbox_flags, zipped
+from coins import COINS, HEADS, RIGHT, WRONG_DOUBLE, Term
 from support import code_cell, position, run, save
 
 pytestmark = pytest.mark.slow

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import pytest
 from bs4 import BeautifulSoup
-from coins import COINS, HEADS, WRONG_DOUBLE, Term
 from nbconvert.filters.markdown_mistune import markdown2html_mistune
 
 from lmcourse.exercises.verdict import FAILED, PASSED, Verdict
@@ -18,6 +17,7 @@ from lmcourse.term.prose import as_html
 from lmcourse.term.standings import standings_in
 
 from classroom import feedback
+from coins import COINS, HEADS, WRONG_DOUBLE, Term
 from support import ROOT
 
 ESSAY = "**Because** $x^2$ grows.\n\n```\n<b>\n\n$a$ *b*\n```\n\n<script>alert(1)</script> costs $5 and $6"

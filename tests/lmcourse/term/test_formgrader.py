@@ -1,10 +1,10 @@
 """Formgrader in a browser, in a class folder with an awkward name."""
 
 import pytest
-from coins import COINS, HEADS, Term
 from playwright.sync_api import expect
 
 from classroom import every_mark, free_port, logged, running
+from coins import COINS, HEADS, Term
 from notebook_use import private_jupyter
 
 pytestmark = pytest.mark.slow

@@ -1,13 +1,13 @@
 """A class on Blackboard or Brightspace, from its roster and its download to the sheet that goes back."""
 
 import pytest
-from coins import COINS, WRONG_DOUBLE, Term
 
 from lmcourse.errors import CourseError
 from lmcourse.term.people import People
 from lmcourse.term.roster import import_roster
 
 from classroom import zipped
+from coins import COINS, WRONG_DOUBLE, Term
 
 PEOPLE = [("Ng", "Zoë", "z_ng", "001"), ("Roy", "Ada", "aroy", "002"), ("Lee", "Sam", "slee", "003")]
 PEOPLE += [("New", "Kit", "knew", "004"), ("Wu", "Bo", "bwu", "005")]

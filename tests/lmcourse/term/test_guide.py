@@ -1,4 +1,4 @@
-"""The teacher's guides, followed as they are written."""
+"""The teacher's guides, followed as they are written. test_whole_term.py follows today's "Running a term"."""
 
 import json
 import re
@@ -7,30 +7,13 @@ import zipfile
 
 import pytest
 
-from classroom import FULL, NAME, grade, grades, lmcourse, rows_of, sandbox_flags, small_course, worked, zipped
+from classroom import grade, grades, lmcourse, rows_of, sandbox_flags, small_course, worked, zipped
+from sums import SUMS
 from support import CHAPTER, RELEASED, ROOT, copy_course, position, run, save
 
-GUIDE = (ROOT / "book" / "teaching.md").read_text(encoding="utf-8")
 EXTENDING = (ROOT / "book" / "extending.md").read_text(encoding="utf-8")
+PACKAGING = ("pyproject.toml", "README.md", "LICENSE")
 QUIZ, CHAPTER_SOURCE = re.findall(r"````markdown\n(.*?)````", EXTENDING, re.DOTALL)
-
-
-def test_its_commands_run_in_order(tmp_path, monkeypatch):
-    monkeypatch.chdir(course := small_course(tmp_path / "course"))
-    sheets = {
-        "roster.csv": re.search(r"```text\n(.*?)```", GUIDE, re.DOTALL)[1],
-        "gradebook.csv": "Student,ID,SIS Login ID,Section,Week 11 (5)\nSecond Student,7,s2,A,\n",
-        "worksheet.csv": f"Identifier,Full name,Grade,Maximum grade\nParticipant 5,Second Student,,{FULL + 2}\n",
-    }
-    for name, text in sheets.items():
-        (course / name).write_text(text, encoding="utf-8")
-    zipped({"s1/Untitled (3).ipynb": worked(), "s2/a.ipynb": worked()}, course / "submissions.zip")
-    for line in re.findall(r"^lmcourse (?!class mark)(.*)", GUIDE, re.MULTILINE):  # Formgrader has a test of its own.
-        lmcourse(*shlex.split(line), *(sandbox_flags() if line.startswith(("grade", "class amend")) else []))
-    assert [row["Grade"] for row in rows_of(course / "upload.csv")] == [f"{FULL - 1 - 0.1 * (FULL + 2):g}"]
-    assert (tmp_path / "autumn" / "release" / "week-11" / f"{NAME}.ipynb").exists() and (
-        course / "autograder.zip"
-    ).exists()
 
 
 @pytest.mark.slow
@@ -43,11 +26,12 @@ def test_the_commands_of_the_first_releases_guide_still_run(tmp_path, monkeypatc
     )
     zipped({"s1/Untitled (3).ipynb": worked(), "s2/a.ipynb": worked()}, course / "submissions.zip")
     for line in (RELEASED / "teachers-commands.txt").read_text(encoding="utf-8").splitlines():
-        lmcourse(*shlex.split(line)[1:], *(sandbox_flags() if " grade " in line else []))
+        upgrade = ["--same-numbers"] * (" release " in line)  # The changelog's step, for work in the book's notebooks.
+        lmcourse(*shlex.split(line)[1:], *upgrade, *(sandbox_flags() if " grade " in line else []))
     assert [row["Grade"] for row in rows_of(course / "upload.csv")] == ["12.3"]
 
 
-def test_a_private_exercise_is_checked_from_its_bundle_and_graded(tmp_path):
+def test_a_private_exercise_where_the_first_release_kept_it_is_checked_from_its_bundle_and_graded(tmp_path):
     course = small_course(tmp_path / "course")
     (course / "solutions" / CHAPTER / "quiz.md").write_text(QUIZ, encoding="utf-8")
     lmcourse("class", "release", 15, "--notebook", "quiz", "--class", tmp_path / "class", "--course", course)
@@ -63,15 +47,16 @@ def test_a_private_exercise_is_checked_from_its_bundle_and_graded(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_new_chapter_gets_a_notebook_a_page_slides_and_marks(tmp_path, monkeypatch):
+def test_a_new_chapter_gets_a_notebook_a_page_slides_and_marks_and_a_private_lesson_gets_none(tmp_path, monkeypatch):
     course = copy_course(
-        tmp_path / "course", "lmcore", "lmcourse", "_config.yml", "book/static", "book/sphinx_hooks.py"
+        tmp_path / "course", "lmcore", "lmcourse", "_config.yml", "book/static", "book/sphinx_hooks.py", *PACKAGING
     )
     monkeypatch.setenv("PYTHONPATH", str(course))  # As if this clone were the one that is installed.
     lesson = CHAPTER_SOURCE.replace("## What to", f"{QUIZ[QUIZ.index('### Exercise') :]}\n## What to")
     entry = re.search(r"```yaml\n(.*?)```", EXTENDING, re.DOTALL)[1]
     files = {
         "solutions/16-coins/coins.md": lesson,
+        "solutions/16-coins/sums.md": SUMS,  # The contents do not list it.
         "lmcourse/figures/coins.py": re.search(r"```python\n(.*?)```", EXTENDING, re.DOTALL)[1],
         "book/welcome.md": "# Welcome",
         "_toc.yml": f"format: jb-book\nroot: book/welcome\nchapters:\n{entry}",
@@ -79,9 +64,18 @@ def test_a_new_chapter_gets_a_notebook_a_page_slides_and_marks(tmp_path, monkeyp
     for name, text in files.items():
         (course / name).parent.mkdir(parents=True, exist_ok=True)
         (course / name).write_text(text, encoding="utf-8")
-    for line in re.findall(r"^lmcourse (.*)", EXTENDING, re.MULTILINE):
+    for line in re.findall(r"^lmcourse (?!class)(.*)", EXTENDING, re.MULTILINE):
         done = run(*line.split(), *["--static"] * (line == "book"), cwd=course)
         assert done.returncode == 0, done.stdout + done.stderr
+    assert (
+        run("sync", cwd=course).returncode
+        == run("build", "-t", "wheel", cwd=course, module="hatchling").returncode
+        == 0
+    )
+    zipfile.ZipFile(next(course.glob("dist/*.whl"))).extractall(course / "wheel")
+    for made in ("wheel", "_build/html", "notebooks"):
+        text = b"".join(path.read_bytes() for path in (course / made).rglob("*") if path.is_file())
+        assert b"quiz-rarest" in text and b"private-zigzag" not in text
     slides = (course / re.search(r"`(_build/\S+)`", EXTENDING)[1]).read_text(encoding="utf-8")
     assert all(words in slides for words in ("chance of a run", "0.5^n", "0.1250", "separate throws multiply"))
     assert run("start", tmp_path / "in" / "s1", "--copy-only", cwd=course).returncode == 0

@@ -4,11 +4,11 @@ import random
 import time
 
 import pytest
-from standing import MadeClass
 
 from lmcourse.exercises.record import Record
 from lmcourse.term.likeness import same_code, same_writing
 
+from standing import MadeClass
 from support import words_in
 
 ESSAY = (

@@ -3,11 +3,11 @@
 import time
 
 import pytest
-from coins import WRONG_DOUBLE
 
 from lmcourse.errors import CourseError
 
 from classroom import zipped
+from coins import WRONG_DOUBLE
 
 pytestmark = pytest.mark.slow
 HEADER = "Identifier,Full name,Email address,Status,Grade,Maximum grade,Last modified (submission),Feedback comments"

@@ -9,9 +9,9 @@ import zipfile
 from types import SimpleNamespace
 
 import pytest
-from coins import WRONG_DOUBLE
 
 from classroom import FULL, NAME, grade, grades, lmcourse, mistaken, need_sandbox, small_course, worked
+from coins import WRONG_DOUBLE
 from support import CHAPTER, TASKS, run, save
 
 
@@ -31,10 +31,11 @@ def test_the_gradescope_zip_runs_by_itself_and_writes_valid_results(tmp_path):
     results = json.loads((root / "results" / "results.json").read_bytes())
     assert (results["score"], sum(test["max_score"] for test in results["tests"])) == (FULL - 3, FULL)
     assert isinstance(results["execution_time"], int) and results["visibility"] == "visible"
-    assert {tuple(test) for test in results["tests"]} == {
-        ("name", "number", "score", "max_score", "output", "visibility")
-    }
-    wrong, refused = (test["output"] for test in results["tests"] if not test["score"])
+    fields = {"name", "number", "score", "max_score", "status", "output", "visibility"}
+    assert all(set(test) == fields for test in results["tests"])
+    failed = [test for test in results["tests"] if test["status"] == "failed"]
+    assert [test["visibility"] for test in failed] == ["visible", "after_due_date"] * 2
+    wrong, refused = (test["output"] for test in failed[::2])
     assert TASKS["perplexity"].declared.mistakes[0].message in wrong and "FileNotFoundError" in refused
 
 
@@ -52,7 +53,7 @@ def test_gradescope_gets_this_python_and_the_assignments_own_exercises_and_credi
     settings = {"PATH": os.defpath, "AUTOGRADER_ROOT": str(source.parent), "AUTOGRADER_PYTHON": sys.executable}
     subprocess.run([shutil.which("bash"), source / "run_autograder"], env=settings, check=True)
     results = json.loads((source.parent / "results" / "results.json").read_bytes())
-    assert [test["score"] for test in results["tests"]] == [1, 0, 2]
+    assert [test["score"] for test in results["tests"]] == [0, 1, 0, 0, 0, 2]
 
 
 @pytest.mark.slow
@@ -62,7 +63,7 @@ def test_a_student_fetches_and_submits_through_the_exchange(tmp_path):
     exchange.mkdir()
     home.mkdir()
     here = ["--class", tmp_path / "class", "--exchange", exchange]
-    lmcourse("class", "release", 15, "--due", "2001-01-01", "--course", course, *here)
+    lmcourse("class", "release", 15, "--due", "2001-01-01", "--same-numbers", "--course", course, *here)
     lmcourse("class", "late", "--percent", 0, "--most-days", 2, *here[:2])
 
     def as_student(*command):

@@ -9,7 +9,6 @@ import zipfile
 
 import nbformat
 import pytest
-from sums import SUMS, ZIGZAG, outputs_of, with_id, work_out_sums, worked_from
 
 from lmcourse.errors import CourseError
 from lmcourse.grading.slots import fill
@@ -18,6 +17,7 @@ from lmcourse.handing_in import pack
 from lmcourse.workfolder import check_paths
 
 from classroom import every_mark, grade, lmcourse, need_sandbox, rows_of, zipped
+from sums import SUMS, ZIGZAG, outputs_of, with_id, work_out_sums, worked_from
 from support import ROOT, position, save
 
 BOOKS = "total = 94\nproduct = -67487"

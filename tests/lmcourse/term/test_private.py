@@ -3,12 +3,12 @@
 import zipfile
 
 import pytest
-from coins import COINS, HEADS, TAILS
-from sums import SUMS, work_out_sums, worked_from
 
 from lmcourse.errors import CourseError
 
 from classroom import lmcourse
+from coins import COINS, HEADS, TAILS
+from sums import SUMS, work_out_sums, worked_from
 from support import save
 
 HELP = ["Hint 1", "Think of rows", "Mind the sign", "secret reason", "One too few"]

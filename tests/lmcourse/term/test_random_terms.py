@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
-from coins import HEADS, TAILS, Edition, Term
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -21,6 +20,7 @@ from hypothesis.stateful import (
 
 from lmcourse.errors import CourseError
 
+from coins import HEADS, TAILS, Edition, Term
 from support import save
 
 pytestmark = pytest.mark.slow

@@ -1,12 +1,12 @@
 """The class report, and the pages that it links to."""
 
 import pytest
-from standing import FUTURE, MadeClass
 
 from lmcourse.exercises.verdict import FAILED, Verdict
 from lmcourse.reports import print_grades
 from lmcourse.term.deadlines import LatePolicy
 
+from standing import FUTURE, MadeClass
 from support import words_in
 
 UNTIMED = "no time of handing in is known"

@@ -11,7 +11,6 @@ from dataclasses import replace
 
 import nbformat
 import pytest
-from coins import COINS, HEADS, WRONG_DOUBLE
 from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import ExchangeFetchAssignment, ExchangeFetchFeedback, ExchangeSubmit
@@ -20,6 +19,7 @@ from lmcourse.errors import CourseError
 from lmcourse.term.folder import open_class
 
 from classroom import feedback, rows_of, zipped
+from coins import COINS, HEADS, WRONG_DOUBLE
 from support import CHAPTER, RELEASED, save, words_in
 
 WRONG, UNMARKED = {"double": WRONG_DOUBLE}, {"why": "Because of $x^2$."}

@@ -3,10 +3,8 @@
 from itertools import combinations
 
 import pytest
-from coins import TAILS, WRONG_DOUBLE
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from standing import FUTURE, PAST, MadeClass
 
 from lmcourse.errors import CourseError
 from lmcourse.reports import print_totals
@@ -15,6 +13,8 @@ from lmcourse.term.totals import totals_of
 from lmcourse.term.weighting import Rule, best_mean, read_weights
 
 from classroom import rows_of
+from coins import TAILS, WRONG_DOUBLE
+from standing import FUTURE, PAST, MadeClass
 
 
 @pytest.fixture

@@ -1,7 +1,16 @@
-"""Thirty students and two chapters, from the roster to the sheets: one through Canvas, and one through Moodle."""
+"""The term of the teacher's guide, by its own commands: thirty students, two weeks of one chapter, and an exam.
+
+Each student works their by-hand questions from the words that the bundle shows them. The marks are worked by hand.
+"""
 
 import json
+import math
+import re
+import shlex
+import shutil
 import zipfile
+from contextlib import chdir
+from fractions import Fraction
 from types import SimpleNamespace
 
 import pytest
@@ -10,159 +19,298 @@ from playwright.sync_api import expect
 from lmcourse.errors import CourseError
 
 from classroom import (
-    FULL,
     NAME,
     RIGHT,
     WRITTEN,
     feedback,
     free_port,
-    grade,
-    grades,
     lmcourse,
     logged,
     mistaken,
     rows_of,
     running,
+    sandbox_flags,
     small_course,
-    worked,
     zipped,
 )
-from notebook_use import private_jupyter
-from support import CHAPTER, TASKS, full_marks, notebook, run, save, solutions, words_in
+from leaks import leaks
+from notebook_use import at, cell_with, idle, jupyter, private_jupyter, run_cell, save_notebook, tab
+from sums import worked_from
+from support import CHAPTER, ROOT, TASKS, run, save, solutions, words_in
 
 pytestmark = pytest.mark.slow
-EARLY, ADAM = "03-optimisers", solutions("optimisers", "03-optimisers")
-EARLY_FULL = full_marks("optimisers", EARLY)
+GUIDE, EXTENDING, AUTHORING = (
+    (ROOT / name).read_text(encoding="utf-8") for name in ("book/teaching.md", "book/extending.md", "docs/authoring.md")
+)
+COMMANDS = re.findall(r"^lmcourse (.*)", GUIDE, re.MULTILINE)
+LESSONS = [re.findall(r"````markdown\n(.*?)````", text, re.DOTALL) for text in (EXTENDING, AUTHORING)]
+QUIZ = f"{LESSONS[0][0]}\n{LESSONS[1][1]}"
 SURNAMES = [f"{first}{last}" for first in ("Ná", "Bo", "Ke", "Lü", "Ti", "Sa") for last in ("l", "m", "n", "r", "s")]
+STUDENTS = {f"s{n}": (name, 500 + n) for n, name in enumerate(SURNAMES, start=1)}
 ESSAY = "Neither. <script>document.title='ran'</script> ![x](y) $a$"
-LATE, EXTENDED, ABSENT, EXCUSED, WRITER = 3, 4, 29, 6, 0
+
+# Week 1 is out of 16, of which 3 are written, and most leave those blank.
+WEEK_1 = dict.fromkeys(STUDENTS, 13) | {
+    "s1": 13 + 2.5,  # Works in JupyterLab, and writes.
+    "s2": 13 - 1 - 1,  # Copies the book's two by-hand answers.
+    "s3": 13 - 2 * 1.6,  # Is 40 hours late. So is s4, who has an extension. s5 mistypes the id, and is accepted.
+    "s7": 13 - 1 - 1,  # Hands in s8's notebook, and stays in review.
+    **dict.fromkeys(["s10", "s11", "s12"], 13 - 2),  # Make the same mistake.
+    "s30": None,
+}
+WEEK_2 = dict.fromkeys(STUDENTS, 17) | {"s6": None, "s10": 17 - 1, "s13": None, "s30": None}  # Of 20. s6 is excused.
+EXAM = dict.fromkeys(STUDENTS, 3) | {"s10": 3 - 2, "s14": 3 - 2, "s15": 3 - 1, "s30": 0}
+TOTALS = dict.fromkeys(STUDENTS, "96.25") | {  # (20 × 85 + 60 × 100) / 80, without week 1's 81.25 or less.
+    "s1": "99.22",  # (20 × 96.875 + 60 × 100) / 80
+    "s6": "100",  # The exam alone.
+    "s10": "49.75",  # (20 × 68.75 + 20 × 80 + 60 × 33.33) / 100. A drop would only lower it, as for the next two.
+    "s14": "53.25",  # (20 × 81.25 + 20 × 85 + 60 × 33.33) / 100
+    "s15": "73.25",  # (20 × 81.25 + 20 × 85 + 60 × 66.67) / 100
+    "s13": "95.31",  # (20 × 81.25 + 60 × 100) / 80
+    "s30": "0",
+}
 
 
-def errs(student):
-    """Every third student, from the second, makes the same mistake."""
-    return student % 3 == 1
+def numbers_in(question):
+    return [Fraction(each.replace("−", "-")) for each in re.findall(r"−?\d+(?:[./]\d+)?", question)]
+
+
+def chain_rule(question):
+    a, dog, barked, slept = numbers_in(question)[:4]
+    return f"barked_or_slept = {float(a * dog * barked + a * dog * slept)}"
+
+
+def perplexity(question):
+    bits = sum(-math.log2(each) for each in numbers_in(question)[:3]) / 3
+    return f"bits_a_token = {bits:.2f}\nits_perplexity = {round(2**bits)}"
+
+
+def temperature(question):
+    first, second = (math.exp(math.log(each) / 0.5) for each in numbers_in(question)[:2])
+    return f"cooled = {first / (first + second):.2f}"
+
+
+def beam(question):
+    numbers = numbers_in(question)
+    kept = sorted(zip(numbers[:3], numbers[3:6], strict=True))[-2:]
+    return f"beam_finds = {float(max(first * second for first, second in kept) / 100)}"
+
+
+def week_1(bundle, student):
+    solvers = {"chain-rule-by-hand": chain_rule, "perplexity-by-hand": perplexity}
+    answers = {name: source for name, source in RIGHT.items() if name != "bits-per-byte"}
+    answers |= mistaken("perplexity") if student in ("s10", "s11", "s12") else {}
+    typed = {"s5": "s55", "s7": "s8", "s9": "S9@example.edu"}.get(student, student)
+    return worked_from(bundle / f"{NAME}.ipynb", typed, {} if student == "s2" else solvers, answers)
+
+
+def week_2(bundle, student):
+    answers = solutions("4-decoding")
+    answers = {name: source for name, source in answers.items() if (student, name) != ("s10", "min-p")}
+    solvers = {"temperature-by-hand": temperature, "beam-by-hand": beam}
+    return worked_from(bundle / "4-decoding.ipynb", student, solvers, answers)
+
+
+def exam(bundle, student):
+    if student == "s30":
+        return json.loads((bundle / "quiz.ipynb").read_bytes())
+    last_of_a_tie = "len(p) - 1 - p[::-1].index(min(p))"
+    rarest = f"def rarest(p): return {last_of_a_tie if student in ('s10', 's14') else 'p.index(min(p))'}"
+    solvers = {"mean-by-hand": lambda text: f"their_mean = {sum(numbers_in(text)[:2])} / {1 + (student != 's15')}"}
+    return worked_from(bundle / "quiz.ipynb", student, solvers, {"quiz-rarest": rarest})
+
+
+def work_in_jupyterlab(browser, bundle, home):
+    """s1's code is pasted in beforehand. The id and the by-hand answers are typed, with a beginner's slips."""
+    zipfile.ZipFile(bundle).extractall(home)
+    path = home / "week-1" / f"{NAME}.ipynb"
+    answers = {name: source for name, source in RIGHT.items() if name != "bits-per-byte" and "by-hand" not in name}
+    save(worked_from(path, "", {}, answers | {WRITTEN: ESSAY}), path)
+    assert "has no id" in run("submit", "week-1", "week-1", cwd=home).stdout
+    with jupyter(["jupyterlab", "--allow-root", "--ip=127.0.0.1"], home) as address:
+        with tab(browser, at(address, f"week-1/{NAME}"), 16_000) as page:
+            idle(page)
+            run_cell(question := cell_with(page, 'show_question("chain-rule-by-hand"'))
+            expect(question).to_contain_text("No numbers yet. At the top of the notebook, type your id")
+            run_cell(cell_with(page, "student_id ="), 'student_id = "S1"')
+            for name, solve, starter in [
+                ("chain-rule-by-hand", chain_rule, "barked_or_slept ="),
+                ("perplexity-by-hand", perplexity, "bits_a_token ="),
+            ]:
+                run_cell(question := cell_with(page, f'show_question("{name}"'))
+                expect(shown := question.locator(".jp-OutputArea .jp-RenderedMarkdown")).to_contain_text("the id S1")
+                answer, verdict = solve(shown.inner_text()), cell_with(page, f'check("{name}"')
+                for typed, reply in [
+                    (re.sub("= (.*)", r'= "\1"', answer), "should be a number"),
+                    (answer, "Form only"),
+                ]:
+                    run_cell(cell_with(page, starter), typed)
+                    run_cell(verdict)
+                    expect(verdict).to_contain_text(reply)
+            idle(page)
+            save_notebook(page)
+    said = run("submit", "week-1", "week-1", cwd=home).stdout
+    assert "11 of 13" in said and "the numbers of the id 'S1'" in said and "shows numbers" not in said
+    return (home / "week-1-answers.zip").read_bytes()
+
+
+def mark_in_formgrader(browser, command, folder):
+    arguments = ["lmcourse", *shlex.split(command), "--no-browser", "--port", free_port()]
+    with running(arguments, folder / "log", env=private_jupyter(folder)) as server:
+        with tab(browser, logged(r"http://127\.0\.0\.1:\d+/\S*token=\w+", folder / "log", server)[0], 900) as page:
+            page.get_by_role("link", name="week-1").click()
+            page.get_by_role("link", name=NAME).click()
+            expect(page.get_by_role("link", name="Submission #")).to_have_count(29)
+            flagged = page.locator("tr:has(td.needs-manual-grade .glyphicon)")
+            expect(flagged).to_have_count(2)  # And s7's, which has less.
+            flagged.filter(has_text="13 / 16").get_by_role("link", name="Submission #").click()
+            expect(page.get_by_text("<script>document.title='ran'</script>")).to_be_visible()
+            assert page.title() != "ran"
+            page.wait_for_function("() => window.formgrader?.grades?.loaded && formgrader.comments.loaded")
+            for field, text in ((f"#{WRITTEN}", "2.5"), (f"#{WRITTEN}-comment", "Say <why> $p^2$ is **small**.")):
+                page.locator(field).click()
+                with page.expect_response(lambda response: response.request.method == "PUT" and response.ok):
+                    page.keyboard.type(text)
+                    page.locator(field).blur()
+
+
+def canvas_download(name, work, absent, bundles, ready):
+    files = {}
+    for student, (surname, number) in STUDENTS.items():
+        if student not in absent:
+            content = ready.get(student) or zipped({"a.ipynb": work(bundles / name, student)})
+            files[f"{surname.lower()}kit_{number}_{number + 7000}_{name}-answers.zip"] = content
+    return files
 
 
 @pytest.fixture(scope="module")
-def term(tmp_path_factory):
+def term(tmp_path_factory, browser):
     root = tmp_path_factory.mktemp("term")
-    course, folder = small_course(root / "course", f"{EARLY}/optimisers"), root / "class"
-    here = ["--class", folder]
-    canvas = [f"Student,ID,SIS Login ID,Section,Quiz (70),Chapter 3: Optimisers (71)\n  Points Possible,,,,5,{100}"]
-    canvas += [f'"{name}, Kit",{500 + n},s{n},A,4,{"EX" * (n == EXCUSED)}' for n, name in enumerate(SURNAMES)]
-    (root / "canvas.csv").write_text("\n".join(canvas), encoding="utf-8")
-    moodle = ["Identifier,Full name,Status,Grade,Maximum grade,Last modified (submission),Last modified (grade)"]
-    for n, name in enumerate(SURNAMES):
-        day = "Tuesday, 2 February" if n in (LATE, EXTENDED) else "Sunday, 31 January"
-        moodle += [f'Participant {900 + n},Kit {name},Submitted,,{FULL + 3}.00,"{day} 2027, 9:00 AM",-']
-    (root / "moodle.csv").write_text("\n".join(moodle), encoding="utf-8-sig")
+    course, folder, said = small_course(root / "course", f"{CHAPTER}/4-decoding"), root / "autumn", {}
+    (root / "private").mkdir()
+    (root / "private" / "quiz.md").write_text(QUIZ, encoding="utf-8")
+    roster = ["username,name,email", *(f"{x},Kit {name},{x}@example.edu" for x, (name, _) in STUDENTS.items())]
+    sheet = ["Student,ID,SIS Login ID,Section,Week 1 (71),Week 2 (72),Exam (73)", "  Points Possible,,,,32,20,30"]
+    sheet += [f'"{name}, Kit",{number},{student},A,,,' for student, (name, number) in STUDENTS.items()]
+    for name, lines in {"roster.csv": roster, "gradebook.csv": sheet}.items():
+        (course / name).write_text("\n".join(lines), encoding="utf-8")
 
-    assert "30 students" in lmcourse("class", "roster", root / "canvas.csv", *here)
-    lmcourse("class", "timezone", "Europe/Berlin", *here)
-    lmcourse("class", "late", "--percent", 10, *here)
-    lmcourse("class", "release", 3, *here, "--course", course, "--book", "https://example.edu/book")
-    lmcourse("class", "release", 15, "--due", "2027-01-31 17:00", *here, "--course", course)
-    lmcourse("class", "extend", 15, f"s{EXTENDED}", "2027-02-02", *here)
+    def do(line):
+        said[line] = lmcourse(*shlex.split(line), *(sandbox_flags() if re.match("grade|class amend", line) else []))
+        if " export " in line:
+            shutil.copy("upload.csv", root / f"{line.split()[2]}.csv")
 
-    from_canvas, from_moodle = {}, {}
-    for n, name in enumerate(SURNAMES[:ABSENT]):
-        stored = notebook("optimisers", ADAM | (mistaken("momentum-roll") if errs(n) else {}), EARLY)
-        from_canvas[f"{name.lower()}kit_{500 + n}_{7000 + n}_optimisers.ipynb"] = stored
-        stored = worked(**(mistaken("perplexity") if errs(n) else {WRITTEN: ESSAY * (n == WRITER)}))
-        from_moodle[f"Kit {name}_{900 + n}_assignsubmission_file/answers.zip"] = zipped({"a.ipynb": stored})
-    grade(zipped(from_canvas, root / "canvas.zip"), folder, course)
-    grade(zipped(from_moodle, root / "moodle.zip"), folder, course)
-    return SimpleNamespace(root=root, course=course, folder=folder, here=here)
+    def take_in(name, work, absent, **ready):
+        zipped(canvas_download(name, work, absent, folder / "release", ready), course / f"{name}.zip")
 
-
-def exported(term, chapter, system, *options, sheet=None):
-    out = term.root / "out.csv"
-    sheet = sheet or term.root / f"{system}.csv"
-    return lmcourse("class", "export", chapter, f"--{system}", sheet, "--out", out, *options, *term.here), rows_of(out)
-
-
-def test_canvas_gets_one_column_on_its_own_scale(term):
-    said, (points, *rows) = exported(term, 3, "canvas")
-    column = "Chapter 3: Optimisers (71)"
-    assert list(points) == ["Student", "ID", "SIS Login ID", "Section", column] and points[column] == "100"
-    expected = [f"{round(100 * (EARLY_FULL - 2 * errs(n)) / (EARLY_FULL + 3), 2):g}" for n in range(30)]
-    expected[ABSENT], expected[EXCUSED] = "", "EX"
-    assert [row[column] for row in rows] == expected and f"{SURNAMES[ABSENT]}, Kit: missing" in said
-    assert exported(term, 3, "canvas", "--zero-missing")[1][-1][column] == "0"
+    with chdir(course):
+        for line in COMMANDS:
+            if line.startswith("grade"):
+                s1 = work_in_jupyterlab(browser, folder / "release" / "week-1.zip", root / "home")
+                take_in("week-1", week_1, ["s30"], s1=s1)
+            if line.startswith("class total"):
+                take_in("week-2", week_2, ["s6", "s13", "s30"])
+                take_in("exam", exam, [])
+                for name, title in (("week-2", "Week 2"), ("exam", "Exam")):
+                    for step in (each for each in COMMANDS if re.match("grade|class (export|return)", each)):
+                        do(step.replace("week-1", name).replace("Week 1", title))
+            if line.startswith("class mark"):
+                mark_in_formgrader(browser, line, root)
+            else:
+                do(line)
+            if line.startswith("class received"):
+                do(line.replace("s3", "s4"))
+    return SimpleNamespace(root=root, course=course, folder=folder, said=said)
 
 
-def test_a_written_answer_is_marked_in_formgrader_and_reaches_moodle_after_a_regrade(term, browser, tmp_path):
-    said, rows = exported(term, 15, "moodle")
-    assert rows[WRITER]["Grade"] == "" and "needs marking" in said
-    command = ["lmcourse", "class", "mark", "--no-browser", "--port", free_port(), *term.here]
-    with running(command, tmp_path / "log", env=private_jupyter(tmp_path)) as server:
-        page = browser.new_page(viewport={"width": 1200, "height": 900})
-        page.set_default_timeout(120_000)
-        expect.set_options(timeout=120_000)
-        page.goto(logged(r"http://127\.0\.0\.1:\d+/\S*token=\w+", tmp_path / "log", server)[0])
-        expect(page.get_by_role("link", name=EARLY)).to_be_visible()
-        page.get_by_role("link", name=CHAPTER).click()
-        page.get_by_role("link", name=NAME).click()
-        expect(page.get_by_role("link", name="Submission #")).to_have_count(ABSENT)
-        page.locator("tr:has(td.needs-manual-grade .glyphicon)").get_by_role("link", name="Submission #").click()
-        expect(page.get_by_text(ESSAY.removesuffix(" $a$")).locator("math")).to_be_visible()
-        assert page.title() != "ran"
-        for field, text in ((f"#{WRITTEN}", "2.5"), (f"#{WRITTEN}-comment", "Say <why>.")):
-            page.wait_for_load_state("networkidle")
-            with page.expect_response(lambda response: response.request.method == "PUT" and response.ok):
-                page.locator(field).fill(text)
-                page.locator(field).blur()
-    grade(term.root / "moodle.zip", term.folder, term.course, "--afresh")
-    assert "Your teacher: Say <why>." in words_in(feedback(term.folder, f"s{WRITER}"))
-
-    expected = [FULL - 2 * errs(n) for n in range(ABSENT)]
-    expected[WRITER] += 2.5
-    expected[LATE] -= 2 * 0.1 * (FULL + 3)
-    rows = exported(term, 15, "moodle")[1]
-    assert [float(row["Grade"]) for row in rows[:ABSENT]] == pytest.approx(expected) and rows[ABSENT]["Grade"] == ""
-    assert "2 days late" in words_in(feedback(term.folder, f"s{LATE}"))
-    assert grades(term.folder)[f"s{LATE}"]["score"] == str(FULL)
+def said_by(term, start):
+    return next(output for line, output in term.said.items() if line.startswith(start))
 
 
-@pytest.mark.parametrize(("system", "chapter"), [("canvas", 3), ("moodle", 15)])
-def test_a_sheet_that_has_been_through_excel_gives_the_same_marks(term, system, chapter, tmp_path):
-    clean = rows_of(term.root / f"{system}.csv")
-    header = ";".join(title.lstrip("\ufeff").upper() for title in clean[0])
-    lines = ["Autumn term;;", "", header, *(";".join(row.values()) for row in clean), ";;;"]
-    (tmp_path / "excel.csv").write_text("\r\n".join(lines), encoding="utf-8-sig")
-    ours, theirs = (exported(term, chapter, system, sheet=sheet)[1] for sheet in (None, tmp_path / "excel.csv"))
-    assert [list(row.values()) for row in theirs] == [list(row.values()) for row in ours]
+def pages_returned(term, name):
+    """By Canvas's number for each student."""
+    with zipfile.ZipFile(term.folder / "returned" / f"{name}-canvas.zip") as outer:
+        inner = {int(entry.split("_")[1]): zipfile.ZipFile(outer.open(entry)) for entry in outer.namelist()}
+        return {number: each.read(f"{name}-feedback.html").decode() for number, each in inner.items()}
 
 
-def test_the_wrong_sheet_is_refused(term):
-    with pytest.raises(CourseError, match="is it Canvas's gradebook"):
-        exported(term, 3, "canvas", sheet=term.root / "moodle.csv")
-    with pytest.raises(CourseError, match="name that with --column"):
-        exported(term, 3, "moodle", sheet=term.root / "canvas.csv")
+@pytest.mark.parametrize(
+    ("name", "marks", "scale", "column"),
+    [("week-1", WEEK_1, 2, "Week 1 (71)"), ("week-2", WEEK_2, 1, "Week 2 (72)"), ("exam", EXAM, 10, "Exam (73)")],
+)
+def test_each_mark_reaches_the_sheet_and_its_own_students_page(term, name, marks, scale, column):
+    rows = {row["student"]: row for row in rows_of(term.folder / "grades.csv") if row["assignment"] == name}
+    assert {x: row["final_score"] for x, row in rows.items()} == {
+        x: "" if y is None else f"{y:g}" for x, y in marks.items()
+    }
+    statuses = {x: "missing" if mark is None else "graded" for x, mark in marks.items()}
+    statuses |= {"week-1": {"s7": "needs review"}, "week-2": {"s6": "excused"}}.get(name, {})
+    assert {student: row["status"] for student, row in rows.items()} == statuses
+
+    done = {student: mark for student, mark in marks.items() if statuses[student] == "graded"}
+    cells = {x: f"{done[x] * scale:g}" if x in done else "EX" * (statuses[x] == "excused") for x in STUDENTS}
+    assert {row["SIS Login ID"]: row[column] for row in rows_of(term.root / f"{name}.csv")[1:]} == cells
+    pages = pages_returned(term, name)
+    assert pages.keys() == {STUDENTS[student][1] for student in done}
+    for student, mark in done.items():
+        words = words_in(pages[STUDENTS[student][1]])
+        assert f"Kit {STUDENTS[student][0]}: {name}" in words
+        assert (f"counts as {mark:g}" if (name, student) == ("week-1", "s3") else f" {mark:g} of ") in words
 
 
-def test_the_report_and_the_feedback_name_the_mistake(term):
-    report = words_in((term.folder / "report.html").read_text(encoding="utf-8"))
+def test_the_totals(term):
+    rows = {row["student"]: row for row in rows_of(term.folder / "totals.csv")}
+    assert {student: row["total"] for student, row in rows.items()} == TOTALS
+    assert [student for student, row in rows.items() if "provisional" in row["notes"]] == ["s7"]
+    assert [rows["s3"][name] for name in ("week-1", "week-2", "exam")] == ["61.25", "85", "100"]
+
+
+def test_the_teacher_is_told_what_the_guide_says(term):
+    graded, report = said_by(term, "grade week-1"), words_in((term.folder / "report.html").read_text(encoding="utf-8"))
+    assert "'s55', is not known to be this student's" in graded and "'s8', is another student's" in graded
+    assert "accepted, for 2 of 2" in said_by(term, "class accept") and "0 of 29 marks" in said_by(term, "class amend")
+    assert "Nothing for s7: needs review" in said_by(term, "class return week-1")
     task = TASKS["perplexity"]
-    message = task.declared.mistakes[0].message
-    assert f"{task.title} 19 10 0" in report and f"10 Prediction 8, {task.title} {message}" in report
-    assert f"{SURNAMES[ABSENT]}, Kit : missing" in report
-    page = feedback(term.folder, "s1")
-    assert message in words_in(page) and f'"https://example.edu/book/notebooks/{CHAPTER}/{NAME}.html#' in page
+    assert f"3 Prediction 8, {task.title} {task.declared.mistakes[0].message}" in report
+    assert all(f"Kit {name}" in report for name in SURNAMES) and (term.course / "autograder.zip").exists()
+    hidden = words_in((term.folder / "hidden-cases.html").read_text(encoding="utf-8"))
+    assert "rarest([0.4, 0.3, 0.1, 0.1, 0.1]) expected: 2 yours: 4" in hidden
 
 
-def test_a_student_works_from_the_bundle_and_hands_in_one_file(term, tmp_path):
-    with zipfile.ZipFile(term.folder / "release" / f"{CHAPTER}.zip") as bundle:
-        assert bundle.namelist() == [f"{CHAPTER}/{NAME}.ipynb", f"{CHAPTER}/{NAME}.checks.json"]
-        bundle.extractall(tmp_path / "work")
-        text = "".join(bundle.read(name).decode() for name in bundle.namelist())
-        by_hand = json.loads(bundle.read(bundle.namelist()[1]))["exercises"][0]
-    assert "BEGIN SOLUTION" not in text and not [case for case in TASKS["perplexity"].declared.fresh if case in text]
-    assert "0.05" not in json.dumps(by_hand)
+def test_a_student_is_told_their_mistakes_and_their_teachers_comment(term):
+    page = feedback(term.folder, "s1", "week-1")
+    assert "Say &lt;why&gt; <math>" in page and "<strong>small</strong>" in page and "<script" not in page
+    assert words_in(feedback(term.folder, "s2", "week-1")).count("That is the answer for the book's numbers") == 2
+    assert "That is the total. Halve it." in feedback(term.folder, "s15", "exam")
 
-    guess = {"chain-rule-by-hand": "barked_or_slept = 0.7"}
-    save(notebook(NAME, RIGHT | guess), tmp_path / "work" / CHAPTER / f"{NAME}.ipynb")
-    done = run("submit", 15, "work", "--out", "in/s1/mine.zip", cwd=tmp_path)
-    assert done.returncode == 0 and "form only" in done.stdout and "is empty" in done.stdout
-    grade(tmp_path / "in", tmp_path / "class", term.course)
-    assert grades(tmp_path / "class")["s1"]["auto_score"] == str(FULL - 1)
+
+def test_nothing_that_students_get_holds_what_is_private_or_an_answer_to_their_own_numbers(term):
+    assert leaks(term.folder / "release") == []
+    for name in ("week-1", "week-2", "exam"):
+        with zipfile.ZipFile(term.folder / "release" / f"{name}.zip") as bundle:
+            notebook, checks = (bundle.read(each).decode() for each in bundle.namelist())
+        given = "".join([notebook, checks, *pages_returned(term, name).values()])
+        assert ("rarest" in given) == (name == "exam") and "0.4, 0.3, 0.1" not in given
+        assert "(first + second)" not in given and ("Hint" in notebook) == (name != "exam")
+        by_hand = [each for each in json.loads(checks)["exercises"] if each["kind"] == "by hand"]
+        assert by_hand and all(each["wordings"] and '"value"' not in json.dumps(each) for each in by_hand)
+    stored = week_1(term.folder / "release" / "week-1", "s2 ")  # What s2 should have answered.
+    right = [cell["source"] for cell in stored["cells"] if cell["id"].endswith("by-hand")]
+    values = re.findall(r"= (\d+\.\d+)", "".join(right))
+    assert len(values) == 2 and not set(values) & set(
+        re.findall(r"\d+\.\d+", words_in(feedback(term.folder, "s2", "week-1")))
+    )
+
+
+def test_a_sheet_that_has_been_through_excel_gives_the_same_marks_and_the_wrong_one_is_refused(term, tmp_path):
+    clean = rows_of(term.course / "gradebook.csv")
+    lines = ["Autumn term;;", "", ";".join(map(str.upper, clean[0])), *(";".join(x.values()) for x in clean), ";;;"]
+    (sheet := tmp_path / "excel.csv").write_text("\r\n".join(lines), encoding="utf-8-sig")
+    export = ["class", "export", "week-1", "--out", tmp_path / "out.csv", "--class", term.folder]
+    lmcourse(*export, "--canvas", sheet)
+    ours, theirs = rows_of(term.root / "week-1.csv"), rows_of(tmp_path / "out.csv")
+    assert [list(row.values()) for row in theirs] == [list(row.values()) for row in ours]
+    with pytest.raises(CourseError, match="is it Canvas's gradebook"):
+        lmcourse(*export, "--canvas", term.course / "roster.csv")
+    with pytest.raises(CourseError, match="name that with --column"):
+        lmcourse(*export, "--moodle", sheet)

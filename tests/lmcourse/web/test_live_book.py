@@ -15,6 +15,7 @@ from browsing import (
     checked,
     figure_called,
     open_live,
+    serious_faults,
     settled,
     short_book,
     type_answer,
@@ -181,3 +182,21 @@ def test_without_npm_the_book_says_so_and_is_static(tmp_path, monkeypatch, capsy
     site = book.build_book(short_book(tmp_path), live=True)
     assert capsys.readouterr().out.startswith("npm is not installed") and not (site / "_static" / "live").exists()
     assert "live.js" not in (site / "book" / "welcome.html").read_text(encoding="utf-8")
+
+
+def test_another_one_like_this_is_checked_on_its_own_numbers_and_leaves_the_answer_alone(page):
+    fold = page.locator("details", has_text="Another one like this").first
+    fold.locator("summary").click()
+    expect(boxes := fold.locator(".lm-another")).to_have_count(3)
+    a, dog, barked, slept = map(float, re.findall(r"0\.\d+", fold.locator("p", has_text="(2)").inner_text()))
+    assert "Not attempted" in checked(box := boxes.nth(1))
+    for answer, reply in [
+        (0.05, "the book's numbers"),
+        (barked + slept, "once you already"),
+        (f"{a * dog} * {barked + slept}", "Passed"),
+    ]:
+        box.locator(".cm-content").click()
+        type_code(page, f"barked_or_slept = {answer}")
+        page.keyboard.press("Shift+Enter")
+        expect(box.locator(".lm-result")).to_contain_text(reply)
+    assert "Not attempted" in checked(page.locator("#answer-chain-rule-by-hand")) and serious_faults(page) == []

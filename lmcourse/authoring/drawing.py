@@ -5,7 +5,7 @@ import math
 import random
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import islice, permutations
 
 import numpy as np
@@ -24,21 +24,41 @@ _NO_ANSWER = (ArithmeticError, ValueError)
 
 
 def for_practice(variation: Variation, record: Record) -> list[Numbers]:
-    return list(_Drawing(variation, record).practice.values())
+    with _authors_code(record):
+        return tried(variation, record, list(_Drawing(variation, record).practice.values()))
 
 
 def pool_of(variation: Variation, record: Record) -> list[Numbers]:
     """For a release. None has the answer of the book or of a question for practice, which the package holds."""
-    drawing, pool = _Drawing(variation, record), list[Numbers]()
-    answers: Counter[str] = Counter()
-    for answer, numbers in drawing.fair:
-        if answer not in drawing.practice and answers[answer] < _MOST_ALIKE:
-            answers[answer] += 1
-            pool.append(numbers)
-        if len(pool) == POOL:
-            break
+    answers, pool = Counter[str](), list[Numbers]()
+    with _authors_code(record):
+        for answer, numbers in (drawing := _Drawing(variation, record)).fair:
+            if answer not in drawing.practice and answers[answer] < _MOST_ALIKE:
+                answers[answer] += 1
+                pool.append(numbers)
+            if len(pool) == POOL:
+                break
     drawing.require(len(answers), FEWEST_ANSWERS)
     return pool
+
+
+def tried(variation: Variation, record: Record, pool: list[Numbers]) -> list[Numbers]:
+    """The pool, once every word and formula is known to work on it. So none fails in the middle of grading."""
+    with _authors_code(record):
+        for numbers in pool:
+            variation.wording(numbers)
+            variation.record_for(record, numbers)
+    return pool
+
+
+@contextmanager
+def _authors_code(record: Record) -> Iterator[None]:
+    try:
+        yield
+    except CourseError:
+        raise
+    except Exception as error:
+        raise CourseError(f"with other numbers, {record.id} gives {type(error).__name__}: {error}") from error
 
 
 class _Drawing:

@@ -98,7 +98,7 @@ def _practice(exercise_id: str, names: Sequence[str], statements: Sequence[str])
     ]
     for number, statement in enumerate(statements, start=1):
         call = f'check_another("{exercise_id}", {number}, {", ".join(f"{name}=..." for name in names)})'
-        parts += [f"({number}) {statement}", f"```python\nfrom lmcourse import check_another\n{call}\n```"]
+        parts += ["---", f"({number}) {statement}", f"```python\nfrom lmcourse import check_another\n{call}\n```"]
     cell: NotebookNode = v4.new_markdown_cell(_folded("Another one like this", "\n\n".join(parts)))
     return cell
 

@@ -5,7 +5,10 @@ from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
+from lmcourse.authoring.drawing import tried
+from lmcourse.authoring.recording import Recording
 from lmcourse.errors import CourseError
+from lmcourse.grading.variants import Variation
 from lmcourse.term import gradebook
 from lmcourse.term.assignments import Assignment
 from lmcourse.term.batch import Machines, Progress, open_batch, write_down
@@ -37,10 +40,7 @@ def amend(
     new.skipped = sorted({*old.skipped, *exercises_named([each.sheet for each in recordings], skip)})
     before = folder.frozen(old) if old.frozen else []
     varied = kept(recordings, before)
-    for task in (task for each in recordings for task in each.lesson.tasks if task.id not in new.skipped):
-        if task.id in varied and replace(varied[task.id], pool=[]) != task.variation:
-            advice = "give it back the names that they had, or drop it with --skip"
-            raise CourseError(f"students were given numbers for {task.id} that it no longer declares: {advice}")
+    _require_their_numbers(recordings, varied, new.skipped)
     frozen = [_knowing(each, before) for each in freeze(recordings, old.name, new.skipped, varied)]
     new.amended = sorted({*old.amended, *differences(before, frozen, hidden_too=False)})
     new.items, new.version, new.inherited, new.unsure = items_of(frozen), "", False, False
@@ -69,6 +69,19 @@ def amend(
         write_bundle(folder, new, frozen)
     publish(folder)
     return True
+
+
+def _require_their_numbers(
+    recordings: Sequence[Recording], varied: Mapping[str, Variation], skipped: list[str]
+) -> None:
+    for recording in recordings:
+        for task, record in zip(recording.lesson.tasks, recording.sheet.exercises, strict=True):
+            if not (variation := varied.get(task.id)) or task.id in skipped:
+                continue
+            if replace(variation, pool=[]) != task.variation:
+                advice = "give it back the names that they had, or drop it with --skip"
+                raise CourseError(f"students were given numbers for {task.id} that it no longer declares: {advice}")
+            tried(variation, record, variation.pool)
 
 
 def _knowing(frozen: Frozen, before: Sequence[Frozen]) -> Frozen:

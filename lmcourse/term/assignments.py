@@ -58,7 +58,9 @@ class Assignment:
     handed_in: dict[str, str] = field(default_factory=dict)  # Times that the teacher has put right.
     excused: list[str] = field(default_factory=list)
     from_sheet: dict[str, FromSheet] = field(default_factory=dict)
-    accepted: dict[str, list[str]] = field(default_factory=dict)  # The ids, not their own, that count for an author.
+    rulings: dict[str, dict[str, bool]] = field(
+        default_factory=dict
+    )  # Whether an id, not theirs, counts for an author.
     column: str = ""  # In Canvas's gradebook, as the teacher named it.
 
     authors: dict[str, str] = field(default_factory=dict)  # For each student whose work is filed under someone else.

@@ -18,9 +18,9 @@ from lmcourse.term.assignments import Assignment
 from lmcourse.term.folder import ClassFolder
 from lmcourse.term.frozen import Frozen
 
-_ASKING = """**Your own numbers.** Each by-hand question has numbers that are yours alone, and they come from your id: \
-your username, student number or email address, as your teacher has it. Type it between the quotation marks, and run \
-the cell. In a group, use the id of any one member. Do not change it afterwards, or your numbers will change too."""
+_ASKING = """**Your own numbers.** Each by-hand question takes its numbers from your id, which is your username, \
+student number or email address, as your teacher has it. Type it between the quotation marks, and run the cell. \
+In a group, use the id of any one member. Do not change it afterwards, or your numbers will change too."""
 
 
 def bundle_path(folder: ClassFolder, assignment: Assignment) -> Path:

@@ -48,6 +48,8 @@ def feedback_page(folder: ClassFolder, standing: Standing, as_html: AsHtml = afr
 
 def _card(standing: Standing, item: Item, outcome: Outcome) -> Card:
     mark, score, verdict = standing.marks[item.id], standing.scores[item.id], outcome.verdict
+    if outcome.refused and mark.given is None:
+        return Card(f"not accepted, {number(score)} of {item.points}", FAILED, f"It earns nothing: {outcome.withheld}.")
     if outcome.withheld and mark.given is None:
         said = f"This earns nothing until your teacher accepts it: {outcome.withheld}."
         return Card(f"to be reviewed, out of {item.points}", said=said)

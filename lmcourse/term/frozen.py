@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from lmcourse.authoring.declaration import Written, tidy
-from lmcourse.authoring.drawing import pool_of
+from lmcourse.authoring.drawing import pool_of, tried
 from lmcourse.authoring.lesson import Lesson, Task
 from lmcourse.authoring.notebooks import build_notebook
 from lmcourse.authoring.recording import Recording
@@ -63,7 +63,8 @@ def drawn(recordings: Sequence[Recording], skipped: Collection[str], before: Seq
             if (new := task.variation) and task.id not in skipped:
                 was = old.get(task.id)
                 is_same = was and json.dumps([was.choices, was.where]) == json.dumps([new.choices, new.where])
-                varied[task.id] = replace(new, pool=was.pool if was and is_same else pool_of(new, records[task.id]))
+                pool = was.pool if was and is_same else pool_of(new, records[task.id])
+                varied[task.id] = replace(new, pool=tried(new, records[task.id], pool))
     return varied
 
 

@@ -67,7 +67,7 @@ def _settled_percent(cell: Cell) -> float | None:
 def _came_to(standing: Standing, outcome: Outcome, item: Item) -> str:
     """By its final mark, which may be the teacher's."""
     score = standing.scores[item.id]
-    if outcome.withheld and standing.marks[item.id].given is None:
+    if outcome.withheld and not outcome.refused and standing.marks[item.id].given is None:
         return _WITHHELD
     if score >= item.points:
         return _RIGHT

@@ -30,11 +30,13 @@ class Owners:
         return [each for member in members for each in ids_of(self._folder.people.students[member])]
 
     def settled(self, result: Result) -> Result:
-        theirs, accepted = self.ids_for(result.author), self._assignment.accepted.get(result.author, ())
+        theirs, rulings = self.ids_for(result.author), self._assignment.rulings.get(result.author, {})
 
         def settled(outcome: Outcome) -> Outcome:
-            counts = not outcome.question or outcome.is_blank or plain_id(outcome.typed_id) in accepted
-            return replace(outcome, withheld="" if counts else fault_in(outcome.typed_id, theirs, self._everyone))
+            ruling = rulings.get(plain_id(outcome.typed_id))
+            counts = not outcome.question or outcome.is_blank or ruling
+            fault = "" if counts else fault_in(outcome.typed_id, theirs, self._everyone)
+            return replace(outcome, withheld=fault, refused=bool(fault) and ruling is False)
 
         return replace(result, outcomes=list(map(settled, result.outcomes)))
 

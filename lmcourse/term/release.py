@@ -1,10 +1,11 @@
 """`lmcourse class release`: freezing an assignment, and making the bundle that students are given."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from lmcourse.errors import CourseError
+from lmcourse.exercises.record import BY_HAND
 from lmcourse.term import migration
 from lmcourse.term.assignments import Assignment, new_name
 from lmcourse.term.bundle import write_bundle
@@ -80,8 +81,9 @@ def _other_numbers(before: Sequence[Frozen], frozen: Sequence[Frozen]) -> list[s
     return [f"The numbers of {', '.join(changed)} have changed: nobody should use the earlier bundle."] * bool(changed)
 
 
-def _on_numbers(folder: ClassFolder, frozen: Sequence[Frozen]) -> list[str]:
-    if not any(each.varied for each in frozen):
-        return []
-    roster = "" if folder.people.has_roster else " Import a roster, so that it is known whose id is whose."
-    return [f"Each student has their own by-hand numbers, from the id that they type at the top.{roster}"]
+def _on_numbers(folder: ClassFolder, frozen: Sequence[Frozen]) -> Iterator[str]:
+    if any(each.varied for each in frozen):
+        roster = "" if folder.people.has_roster else " Import a roster, so that it is known whose id is whose."
+        yield f"Each student has their own by-hand numbers, from the id that they type at the top.{roster}"
+    if same := [x.id for each in frozen for x in each.sheet.automatic if x.kind == BY_HAND and x.id not in each.varied]:
+        yield f"Everyone has the same numbers in {', '.join(same)}."

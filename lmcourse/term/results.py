@@ -43,6 +43,7 @@ class Outcome:
     question: str = ""  # In Markdown: the statement with the student's own numbers, if it had any.
     typed_id: str = ""  # At the top of the notebook, where there is such a question.
     withheld: str = ""  # Why it earns nothing until the teacher accepts it. The student is told this, and no verdict.
+    refused: bool = False  # The teacher has said that they will not.
 
     @property
     def passed(self) -> bool:
@@ -60,11 +61,11 @@ class Outcome:
     @property
     def to_review(self) -> str:
         """What the teacher is told, if they are to look at it."""
-        if not (self.withheld and self.verdict):
+        if self.refused or not (self.withheld and self.verdict):
             return self.doubt
         fit = "right" if self.passed else "partly right" if self.verdict.share else "wrong"
         numbers = f"the numbers of {self.verdict.numbers_of!r}" if self.verdict.numbers_of else "the book's numbers"
-        return f"{self.withheld}. It is {fit} for {numbers}, which counts once you use `lmcourse class accept`"
+        return f"{self.withheld}, and the answer is {fit} for {numbers}: use `lmcourse class accept` or `refuse`"
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ _IN_A_TERMS_ORDER: list[Callable[..., None]] = [
     *(people.roster, dates.timezone, dates.late, setting.release, setting.collect, marks.mark, marks.report),
     *(
         numbers.accept,
+        numbers.refuse,
         marks.amend,
         dates.extend,
         dates.received,

@@ -4,7 +4,7 @@ import pytest
 
 from lmcourse.figures.language_models.serving import SHAPES
 
-from support import source_of
+from support import TASKS, source_of
 
 LENGTHS = range(6, 10)
 SAYINGS = [
@@ -13,7 +13,6 @@ SAYINGS = [
     f"Each decode pass then takes {20 + 0.5} ms, for {1000 / 20.5:.0f} tokens a second",
     f"about {200 * 20.5 / (20 + 0.5 * 200):.0f} times as long",
     f"${2000 * 3 / 1e6} + {500 * 15 / 1e6} = {(2000 * 3 + 500 * 15) / 1e6}$",
-    f"A token takes {2 * 32 * 8 * 128 * 2:,} bytes",
     *(
         f"| {name} | {shape.blocks} | {shape.key_heads} | {shape.head_width} | {shape.context:,} |"
         for name, shape in SHAPES.items()
@@ -25,3 +24,7 @@ SAYINGS = [
 @pytest.mark.parametrize("saying", SAYINGS)
 def test_the_lesson_says_what_the_arithmetic_gives(saying):
     assert saying in source_of("15-language-models/5-serving")
+
+
+def test_the_last_hint_has_the_bytes_of_a_token():
+    assert f"A token takes {2 * 32 * 8 * 128 * 2:,} bytes" in TASKS["serving-memory-by-hand"].declared.hints[2]

@@ -138,7 +138,7 @@ def test_batch_norm_can_be_left_out_of_chapter_5_and_the_bundle_promises_only_wh
     chapter, name = "05-normalisation", "normalisation"
     skipped = ["norm-by-hand", "norm-batch-step", "norm-batch-predict", "norm-fold"]
     copy_course(term.course, f"solutions/{chapter}/{name}.md")
-    term.do("release", 5, "--name", "week-3", "--skip", ",".join(skipped))
+    term.do("release", 5, "--name", "week-3", "--skip", ",".join(skipped), "--same-numbers")
     zipfile.ZipFile(term.folder / "release" / "week-3.zip").extractall(term.root / "work")
     stored = json.loads((path := term.root / "work" / "week-3" / f"{name}.ipynb").read_bytes())
     assert not [cell["id"] for cell in stored["cells"] if cell["id"].startswith(tuple(skipped))]

@@ -176,7 +176,7 @@ def test_a_withheld_answer_gives_nothing_away_until_it_is_marked(folder):
     told = "to be reviewed, out of 2 This earns nothing until your teacher accepts it: no id."
     assert not shown["class"] and words(shown) == f"1. The pair {told}"
     write_notebooks(folder, folder.frozen(wrong.assignment), wrong.result)
-    assert all(text in words(in_formgrader(folder, "ada")) for text in ("To review: no id.", "failed: Too many."))
+    assert all(text in words(in_formgrader(folder, "ada")) for text in ("To review: no id, and", "failed: Too many."))
     marked = changed(folder, "pair", {"given": 1}, withheld="no id", verdict=verdicts[1])
     assert "marked, 1 of 2 Too many. Read again" in words(card(feedback_page(folder, marked), "The pair"))
 

@@ -45,7 +45,8 @@ def test_a_chapter_of_several_notebooks_counts_those_that_were_released(tmp_path
     }
     rows = grades(tmp_path / "class")
     assert "2 copies" in rows["Zoë Ng"]["notes"] and "2-tokens was not handed in" in rows["one"]["notes"]
-    lmcourse("class", "release", 15, "--notebook", "prediction", "--class", tmp_path / "other", "--course", course)
+    choice = ["--notebook", "prediction", "--same-numbers"]
+    lmcourse("class", "release", 15, *choice, "--class", tmp_path / "other", "--course", course)
     grade(tmp_path / "in", tmp_path / "other", course)
     found = {(row["status"], row["score"], row["auto_max"]) for row in grades(tmp_path / "other").values()}
     assert found == {("graded", str(FULL), str(FULL))}

@@ -108,7 +108,7 @@ def test_a_bundles_notebook_never_falls_back_on_the_packages_checks(tmp_path):
     away = save(stored | {"metadata": {}}, tmp_path / "away" / "mine.ipynb")
     here, there = (outputs_of(check, {"barked_or_slept": 0.7}, x.parent)[0]["data"]["text/plain"] for x in (home, away))
     assert "Form only" in here and "checks for that are not beside it" in there and "0.05" not in there
-    with pytest.raises(CourseError, match="mine.ipynb is part of 15-language-models, and the checks"):
+    with pytest.raises(CourseError, match=r"mine\.ipynb is part of 15-language-models, and the checks"):
         check_paths([away])
     packed = pack("15", away.parent, tmp_path / "out.zip")
     assert packed.checked == [] and "packed, but not checked" in packed.warnings[0] and packed.path.exists()
@@ -150,9 +150,10 @@ def test_answers_count_only_under_the_students_own_id_until_the_teacher_accepts_
     marks = term.marks("quiz")
     assert [marks[x] for x in ("s4", "s5", "s6", "s7", "s8")] == [*[("graded", "5")] * 3, ("graded", "4.5"), review]
     hand_in(term, s6=worked(term, "s2"))  # It was that one id which was accepted.
-    term.do("accept", "quiz", "s5", "--undo")
-    assert [term.marks("quiz")[x] for x in ("s5", "s6")] == [review] * 2
-    assert term.do("accept", "quiz", "--all").count("accepted") == 3 and term.marks("quiz")["s8"] == ("graded", "5")
+    assert "s5: refused, for 0 of 2" in term.do("refuse", "quiz", "s5") and "not accepted" in term.page("s5", "quiz")
+    assert [term.marks("quiz")[x] for x in ("s5", "s6")] == [graded, review]
+    assert term.do("accept", "quiz", "--all").count("accepted") == 2
+    assert [term.marks("quiz")[x][1] for x in ("s5", "s6", "s8")] == ["3", "5", "5"]
 
 
 def test_a_group_from_moodle_is_known_by_a_members_id_at_the_first_export(term):
@@ -175,6 +176,11 @@ def test_an_amendment_keeps_everyones_numbers(term):
     assert "now differ in private-sums" in term.grade()
     term.do("amend", "quiz")
     assert term.marks("quiz") == {"s1": ("graded", "4"), "s2": ("graded", "5")}
+    a = int(question(term, "s1").split()[2])
+    broken = SUMS.replace("a * b\n", f"a * b + 0 // (a - {a})\n")
+    term.sums.write_text(broken, encoding="utf-8")
+    with pytest.raises(CourseError, match="private-sums gives ZeroDivisionError"):
+        term.do("amend", "quiz")
     renamed = SUMS.replace('"a": (', '"c": (').replace("<<a>>", "<<c>>").replace("= a ", "= c ")
     term.sums.write_text(renamed, encoding="utf-8")
     with pytest.raises(CourseError, match="given numbers for private-sums that it no longer declares"):

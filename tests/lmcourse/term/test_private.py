@@ -76,9 +76,14 @@ def test_a_lesson_in_the_clone_that_the_book_does_not_list_is_private_too(term):
         ),
         ("quiz.md", SUMS.replace("plus <<b", "plus <<c"), "name 'c' is not defined"),
         ("quiz.md", SUMS.replace("hints=2", "hints=3"), "a general hint holds for any numbers"),
+        (
+            "quiz.md",
+            SUMS.replace("hints=2", "hints=2, where='d > 0'"),
+            "with other numbers, private-sums gives NameError",
+        ),
         ("quiz.ipynb", "{}", "a lesson of your own, which ends in .md"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_private_lesson_that_will_not_do_is_refused_with_the_cause(term, name, text, cause):
     with pytest.raises(CourseError, match=cause):

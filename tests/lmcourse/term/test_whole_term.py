@@ -35,7 +35,7 @@ from classroom import (
 )
 from leaks import leaks
 from notebook_use import at, cell_with, idle, jupyter, private_jupyter, run_cell, save_notebook, tab
-from sums import worked_from
+from sums import with_id, worked_from
 from support import CHAPTER, ROOT, TASKS, run, save, solutions, words_in
 
 pytestmark = pytest.mark.slow
@@ -54,8 +54,9 @@ WEEK_1 = dict.fromkeys(STUDENTS, 13) | {
     "s1": 13 + 2.5,  # Works in JupyterLab, and writes.
     "s2": 13 - 1 - 1,  # Copies the book's two by-hand answers.
     "s3": 13 - 2 * 1.6,  # Is 40 hours late. So is s4, who has an extension. s5 mistypes the id, and is accepted.
-    "s7": 13 - 1 - 1,  # Hands in s8's notebook, and stays in review.
+    "s7": 13 - 1 - 1,  # Hands in s8's notebook, and is refused.
     **dict.fromkeys(["s10", "s11", "s12"], 13 - 2),  # Make the same mistake.
+    "s16": 13 - 1 - 1,  # Rubs out the id, and stays in review.
     "s30": None,
 }
 WEEK_2 = dict.fromkeys(STUDENTS, 17) | {"s6": None, "s10": 17 - 1, "s13": None, "s30": None}  # Of 20. s6 is excused.
@@ -101,7 +102,8 @@ def week_1(bundle, student):
     answers = {name: source for name, source in RIGHT.items() if name != "bits-per-byte"}
     answers |= mistaken("perplexity") if student in ("s10", "s11", "s12") else {}
     typed = {"s5": "s55", "s7": "s8", "s9": "S9@example.edu"}.get(student, student)
-    return worked_from(bundle / f"{NAME}.ipynb", typed, {} if student == "s2" else solvers, answers)
+    stored = worked_from(bundle / f"{NAME}.ipynb", typed, {} if student == "s2" else solvers, answers)
+    return with_id(stored, "") if student == "s16" else stored
 
 
 def week_2(bundle, student):
@@ -127,28 +129,28 @@ def work_in_jupyterlab(browser, bundle, home):
     answers = {name: source for name, source in RIGHT.items() if name != "bits-per-byte" and "by-hand" not in name}
     save(worked_from(path, "", {}, answers | {WRITTEN: ESSAY}), path)
     assert "has no id" in run("submit", "week-1", "week-1", cwd=home).stdout
-    with jupyter(["jupyterlab", "--allow-root", "--ip=127.0.0.1"], home) as address:
-        with tab(browser, at(address, f"week-1/{NAME}"), 16_000) as page:
-            idle(page)
-            run_cell(question := cell_with(page, 'show_question("chain-rule-by-hand"'))
-            expect(question).to_contain_text("No numbers yet. At the top of the notebook, type your id")
-            run_cell(cell_with(page, "student_id ="), 'student_id = "S1"')
-            for name, solve, starter in [
-                ("chain-rule-by-hand", chain_rule, "barked_or_slept ="),
-                ("perplexity-by-hand", perplexity, "bits_a_token ="),
+    lab = ["jupyterlab", "--allow-root", "--ip=127.0.0.1"]
+    with jupyter(lab, home) as address, tab(browser, at(address, f"week-1/{NAME}"), 16_000) as page:
+        idle(page)
+        run_cell(question := cell_with(page, 'show_question("chain-rule-by-hand"'))
+        expect(question).to_contain_text("No numbers yet. At the top of the notebook, type your id")
+        run_cell(cell_with(page, "student_id ="), 'student_id = "S1"')
+        for name, solve, starter in [
+            ("chain-rule-by-hand", chain_rule, "barked_or_slept ="),
+            ("perplexity-by-hand", perplexity, "bits_a_token ="),
+        ]:
+            run_cell(question := cell_with(page, f'show_question("{name}"'))
+            expect(shown := question.locator(".jp-OutputArea .jp-RenderedMarkdown")).to_contain_text("the id S1")
+            answer, verdict = solve(shown.inner_text()), cell_with(page, f'check("{name}"')
+            for typed, reply in [
+                (re.sub("= (.*)", r'= "\1"', answer), "should be a number"),
+                (answer, "Form only"),
             ]:
-                run_cell(question := cell_with(page, f'show_question("{name}"'))
-                expect(shown := question.locator(".jp-OutputArea .jp-RenderedMarkdown")).to_contain_text("the id S1")
-                answer, verdict = solve(shown.inner_text()), cell_with(page, f'check("{name}"')
-                for typed, reply in [
-                    (re.sub("= (.*)", r'= "\1"', answer), "should be a number"),
-                    (answer, "Form only"),
-                ]:
-                    run_cell(cell_with(page, starter), typed)
-                    run_cell(verdict)
-                    expect(verdict).to_contain_text(reply)
-            idle(page)
-            save_notebook(page)
+                run_cell(cell_with(page, starter), typed)
+                run_cell(verdict)
+                expect(verdict).to_contain_text(reply)
+        idle(page)
+        save_notebook(page)
     said = run("submit", "week-1", "week-1", cwd=home).stdout
     assert "11 of 13" in said and "the numbers of the id 'S1'" in said and "shows numbers" not in said
     return (home / "week-1-answers.zip").read_bytes()
@@ -157,12 +159,13 @@ def work_in_jupyterlab(browser, bundle, home):
 def mark_in_formgrader(browser, command, folder):
     arguments = ["lmcourse", *shlex.split(command), "--no-browser", "--port", free_port()]
     with running(arguments, folder / "log", env=private_jupyter(folder)) as server:
-        with tab(browser, logged(r"http://127\.0\.0\.1:\d+/\S*token=\w+", folder / "log", server)[0], 900) as page:
+        address = logged(r"http://127\.0\.0\.1:\d+/\S*token=\w+", folder / "log", server)[0]
+        with tab(browser, address, 900) as page:
             page.get_by_role("link", name="week-1").click()
             page.get_by_role("link", name=NAME).click()
             expect(page.get_by_role("link", name="Submission #")).to_have_count(29)
             flagged = page.locator("tr:has(td.needs-manual-grade .glyphicon)")
-            expect(flagged).to_have_count(2)  # And s7's, which has less.
+            expect(flagged).to_have_count(2)  # And s16's, which has less.
             flagged.filter(has_text="13 / 16").get_by_role("link", name="Submission #").click()
             expect(page.get_by_text("<script>document.title='ran'</script>")).to_be_visible()
             assert page.title() != "ran"
@@ -244,7 +247,7 @@ def test_each_mark_reaches_the_sheet_and_its_own_students_page(term, name, marks
         x: "" if y is None else f"{y:g}" for x, y in marks.items()
     }
     statuses = {x: "missing" if mark is None else "graded" for x, mark in marks.items()}
-    statuses |= {"week-1": {"s7": "needs review"}, "week-2": {"s6": "excused"}}.get(name, {})
+    statuses |= {"week-1": {"s16": "needs review"}, "week-2": {"s6": "excused"}}.get(name, {})
     assert {student: row["status"] for student, row in rows.items()} == statuses
 
     done = {student: mark for student, mark in marks.items() if statuses[student] == "graded"}
@@ -261,7 +264,7 @@ def test_each_mark_reaches_the_sheet_and_its_own_students_page(term, name, marks
 def test_the_totals(term):
     rows = {row["student"]: row for row in rows_of(term.folder / "totals.csv")}
     assert {student: row["total"] for student, row in rows.items()} == TOTALS
-    assert [student for student, row in rows.items() if "provisional" in row["notes"]] == ["s7"]
+    assert [student for student, row in rows.items() if "provisional" in row["notes"]] == ["s16"]
     assert [rows["s3"][name] for name in ("week-1", "week-2", "exam")] == ["61.25", "85", "100"]
 
 
@@ -269,7 +272,7 @@ def test_the_teacher_is_told_what_the_guide_says(term):
     graded, report = said_by(term, "grade week-1"), words_in((term.folder / "report.html").read_text(encoding="utf-8"))
     assert "'s55', is not known to be this student's" in graded and "'s8', is another student's" in graded
     assert "accepted, for 2 of 2" in said_by(term, "class accept") and "0 of 29 marks" in said_by(term, "class amend")
-    assert "Nothing for s7: needs review" in said_by(term, "class return week-1")
+    assert "Nothing for s16: needs review" in said_by(term, "class return week-1")
     task = TASKS["perplexity"]
     assert f"3 Prediction 8, {task.title} {task.declared.mistakes[0].message}" in report
     assert all(f"Kit {name}" in report for name in SURNAMES) and (term.course / "autograder.zip").exists()
@@ -279,7 +282,7 @@ def test_the_teacher_is_told_what_the_guide_says(term):
 
 def test_a_student_is_told_their_mistakes_and_their_teachers_comment(term):
     page = feedback(term.folder, "s1", "week-1")
-    assert "Say &lt;why&gt; <math>" in page and "<strong>small</strong>" in page and "<script" not in page
+    assert "Say &lt;why&gt; <span><math>" in page and "<strong>small</strong>" in page and "<script" not in page
     assert words_in(feedback(term.folder, "s2", "week-1")).count("That is the answer for the book's numbers") == 2
     assert "That is the total. Halve it." in feedback(term.folder, "s15", "exam")
 

@@ -189,7 +189,8 @@ def test_another_one_like_this_is_checked_on_its_own_numbers_and_leaves_the_answ
     fold.locator("summary").click()
     expect(boxes := fold.locator(".lm-another")).to_have_count(3)
     a, dog, barked, slept = map(float, re.findall(r"0\.\d+", fold.locator("p", has_text="(2)").inner_text()))
-    assert "Not attempted" in checked(box := boxes.nth(1))
+    box = boxes.nth(1)
+    assert "Not attempted" in checked(box)
     for answer, reply in [
         (0.05, "the book's numbers"),
         (barked + slept, "once you already"),

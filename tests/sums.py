@@ -32,7 +32,7 @@ product = a * b
 Exercise(
     kind="by hand",
     points=2,
-    numbers={"a": (311, steps(301, 399)), "b": (-217, steps(-299, -201))},
+    numbers={"a": (311, steps(301, 399)), "b": (-217, range(-299, -200))},
     general_hints=2,
     hints=["Mind the sign.", "Work in columns.", "Start from <<a>>."],
     mistakes=[

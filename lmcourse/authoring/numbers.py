@@ -9,13 +9,13 @@ from lmcourse.authoring.drawing import spread
 from lmcourse.exercises.record import BY_HAND
 from lmcourse.grading.slots import fill
 from lmcourse.grading.statements import statements
-from lmcourse.grading.variants import Numbers, Variation
+from lmcourse.grading.variants import Numbers, Variation, storable
 
 
 def variation_of(declared: Exercise, statement: str, solution: str) -> Variation:
     if declared.kind != BY_HAND:
         raise ValueError("only a by-hand exercise has `numbers`")
-    book = spread({names: value for names, (value, _) in declared.numbers.items()})
+    book = spread({names: storable(value) for names, (value, _) in declared.numbers.items()})
     if both := {name for each in statements(solution) for name in each.binds} & book.keys():
         raise ValueError(f"`{min(both)}` is one of the numbers, so the solution may not set it")
     if any("<<" in hint for hint in declared.hints[: declared.general_hints]):
@@ -26,7 +26,7 @@ def variation_of(declared: Exercise, statement: str, solution: str) -> Variation
         {mistake.message: mistake.source(solution) for mistake in (*declared.mistakes, *declared.other_mistakes)},
         declared.decimals,
         book,
-        {names: list(choices) for names, (_, choices) in declared.numbers.items()},
+        {names: list(storable(choices)) for names, (_, choices) in declared.numbers.items()},
         declared.where,
         declared.general_hints,
     )

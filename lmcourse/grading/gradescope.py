@@ -83,12 +83,12 @@ def _paper(
     visible = [replace(x, record=record, hidden=()) for x, record in zip(questions, shown.automatic, strict=True)]
     # With no class, it takes the book's notebook too, and one from any release.
     own = stored["varied"].keys() if stored["assignment"] else notebook.own_questions & stored["varied"].keys()
-    varied = {x.record.id: Variation(**stored["varied"][x.record.id]) for x in questions if x.record.id in own}
+    varied = {x.record.id: Variation.from_json(stored["varied"][x.record.id]) for x in questions if x.record.id in own}
     typed, withheld = typed_id(notebook), {}
-    if fault := fault_in(typed, ids or {plain_id(typed)}):  # A run by hand has no users.
+    if varied and notebook.cells and (fault := fault_in(typed, ids or {plain_id(typed)})):  # A trial run has no users.
         cause = f"{fault}, so its by-hand answers earn nothing. Use your email address, and answer for its numbers"
         withheld = dict.fromkeys(varied, Verdict(FAILED, f"In {sheet.name}, {cause}."))
-        notes += [f"in {sheet.name}, {cause}"] * bool(varied and notebook.cells)
+        notes.append(f"in {sheet.name}, {cause}")
     else:
         questions = with_numbers(questions, varied, stored["assignment"] or notebook.assignment, [typed])
     return _Paper(Work(visible, notebook.modules, known=withheld), Work(questions, notebook.modules), withheld)

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from types import CodeType
-from typing import Any
+from typing import Any, Self
+
+import numpy as np
 
 from lmcourse.exercises.plain import Plain, rounded, to_plain
 from lmcourse.exercises.probe import Outcome
@@ -29,6 +31,12 @@ class Variation:
     general_hints: int
     pool: list[Numbers] = field(default_factory=list)  # Those that a release gives out.
 
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        choices = {names: list(storable(some)) for names, some in stored["choices"].items()}
+        book, *pool = ({name: storable(x) for name, x in each.items()} for each in (stored["book"], *stored["pool"]))
+        return replace(cls(**stored), book=book, choices=choices, pool=pool)
+
     def wording(self, numbers: Numbers) -> str:
         return fill(self.statement, numbers)
 
@@ -44,6 +52,16 @@ class Variation:
 
     def stored(self, value: Plain) -> Plain:
         return rounded(value, 10 if self.decimals is None else self.decimals)
+
+
+def storable(value: Any) -> Any:
+    """As it will come back from a class folder, so that a question reads the same there: any sequence is a tuple."""
+    value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    if isinstance(value, list | tuple | range):
+        return tuple(map(storable, value))
+    if not isinstance(value, int | float | str):
+        raise ValueError(f"`numbers` holds numbers, text and lists of those, not a {type(value).__name__}")
+    return value
 
 
 def run(source: str, numbers: Numbers) -> dict[str, Any]:

@@ -46,7 +46,7 @@ class Frozen:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         hidden = {name: [Case(**case) for case in cases] for name, cases in stored["hidden"].items()}
-        varied = {name: Variation(**each) for name, each in stored["varied"].items()}
+        varied = {name: Variation.from_json(each) for name, each in stored["varied"].items()}
         return replace(cls(**stored), sheet=Sheet.loads(json.dumps(stored["sheet"])), hidden=hidden, varied=varied)
 
 
@@ -62,7 +62,7 @@ def drawn(recordings: Sequence[Recording], skipped: Collection[str], before: Seq
         for task in recording.lesson.tasks:
             if (new := task.variation) and task.id not in skipped:
                 was = old.get(task.id)
-                is_same = was and json.dumps([was.choices, was.where]) == json.dumps([new.choices, new.where])
+                is_same = was and (was.choices, was.where) == (new.choices, new.where)
                 pool = was.pool if was and is_same else pool_of(new, records[task.id])
                 varied[task.id] = replace(new, pool=tried(new, records[task.id], pool))
     return varied

@@ -1,8 +1,9 @@
 """What must hold of every by-hand exercise's numbers. A new one is picked up with no change here."""
 
+import json
 import re
 from collections import Counter
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import pytest
 
@@ -12,7 +13,7 @@ from lmcourse.exercises.checking import verdict_in, verdict_on_another
 from lmcourse.exercises.record import BY_HAND, find_record
 from lmcourse.exercises.verdict import judge
 from lmcourse.grading.own_numbers import numbers_for
-from lmcourse.grading.variants import run, values_of
+from lmcourse.grading.variants import Variation, run, values_of
 
 from support import TASKS
 
@@ -33,6 +34,7 @@ def test_every_one_has_numbers_to_vary():
 def test_a_class_of_200_is_told_apart_and_each_student_is_told_their_own_mistake(task):
     book = find_record(task.id)
     variation = replace(task.variation, pool=pool_of(task.variation, book))
+    assert Variation.from_json(json.loads(json.dumps(asdict(variation)))) == variation  # As a class folder keeps it.
     given = [numbers_for(variation, student, "week-1", task.id) for student in CLASS]
     records = [variation.record_for(book, numbers) for numbers in given]
     counts = Counter(map(answers, records))

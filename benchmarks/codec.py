@@ -3,8 +3,8 @@
 import numpy as np
 from racing import print_peak_memory, race
 
-from lmcore.mimi import RATE
 from lmcore.pretrained import load_codec
+from lmcore.pretrained.mimi import RATE
 
 MIMI, SECONDS = "kyutai/mimi", 8
 

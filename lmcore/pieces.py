@@ -10,8 +10,8 @@ from itertools import islice
 from typing import Self
 
 from lmcore.bpe import commonest_pairs
-from lmcore.splitting import split_at_spaces
 from lmcore.tokenizer import BYTES, END_OF_TEXT, Tokenizer, count_chunks
+from lmcore.tokenizer.splitting import split_at_spaces
 
 
 class PieceTokenizer(Tokenizer):

@@ -54,6 +54,7 @@ class Config:
     causal: bool = True  # This and the next can be turned off, to see what they do.
     residuals: bool = True
     end_id: int | None = None
+    more_end_ids: tuple[int, ...] = ()  # Other tokens that also stop a reply, as some chat models have.
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():

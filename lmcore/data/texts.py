@@ -4,8 +4,8 @@ import re
 from importlib.resources import files
 from pathlib import Path
 
-from lmcore.splitting import split_words
 from lmcore.tokenizer import END_OF_TEXT
+from lmcore.tokenizer.splitting import split_words
 
 MAX_BYTES = 20_000_000
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from lmcore.arrays import Floats
-from lmcore.mimi import Mimi
 from lmcore.pretrained.hub import model_file, read_json
+from lmcore.pretrained.mimi import Mimi
 from lmcore.pretrained.weights import Source, fill, no_weights
 
 # There is one Mimi. These settings would change what it computes without changing the shape of any array.

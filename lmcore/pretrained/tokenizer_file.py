@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from lmcore.pretrained.hub import model_file
-from lmcore.pretrained.storage import write_whole
-from lmcore.splitting import WORDS, split_words
 from lmcore.tokenizer import Tokenizer
+from lmcore.tokenizer.splitting import WORDS, split_words
 
 # GPT-2's rough cut: English contractions, letters, numbers, other signs, white space.
 _GPT2_SPLIT = r"'(?:s|t|re|ve|m|ll|d)| ?[\p{L}]+| ?[\p{N}]+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
@@ -39,8 +38,8 @@ def load_tokenizer(model: str | Path) -> Tokenizer:
     raise ValueError(f"{path} uses {', '.join(unsupported)}, which this tokenizer cannot follow")
 
 
-def save_tokenizer(tokenizer: Tokenizer, folder: Path) -> None:
-    """Write one that `Tokenizer.train` made."""
+def tokenizer_json(tokenizer: Tokenizer) -> bytes:
+    """The file for one that `Tokenizer.train` made."""
 
     def spelt(token: bytes) -> str:
         return "".join(map(_LETTER_OF.__getitem__, token))
@@ -57,7 +56,7 @@ def save_tokenizer(tokenizer: Tokenizer, folder: Path) -> None:
             "merges": [f"{spelt(left)} {spelt(right)}" for left, right in tokenizer.merges],
         },
     }
-    write_whole(folder / "tokenizer.json", f"{json.dumps(file, ensure_ascii=False)}\n".encode())
+    return f"{json.dumps(file, ensure_ascii=False)}\n".encode()
 
 
 def _splitter(rules: dict[str, Any]) -> Callable[[str], list[str]]:

@@ -13,7 +13,7 @@ import numpy as np
 from lmcore.generation import generate
 from lmcore.pretrained.model_folder import save_model
 from lmcore.pretrained.storage import read_arrays, write_arrays, write_whole
-from lmcore.pretrained.tokenizer_file import load_tokenizer, save_tokenizer
+from lmcore.pretrained.tokenizer_file import load_tokenizer, tokenizer_json
 from lmcore.schedules import warmup_cosine
 from lmcore.scoring import documents, text_ids, window_surprises
 from lmcore.tokenizer import END_OF_TEXT, Tokenizer
@@ -98,7 +98,7 @@ class Run:
         }
         write_arrays(self.folder / CHECKPOINT, self.trainer.state(), notes)
         if not (self.folder / "tokenizer.json").exists():
-            save_tokenizer(self.tokenizer, self.folder)
+            write_whole(self.folder / "tokenizer.json", tokenizer_json(self.tokenizer))
 
     def _ids(self, text: str) -> list[int]:
         return text_ids(text, self.tokenizer, self.end_id)

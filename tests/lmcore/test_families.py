@@ -8,7 +8,7 @@ import pytest
 from lmcore.data import texts
 from lmcore.pretrained import load_chat, load_model
 from lmcore.pretrained.chat import Chat
-from lmcore.pretrained.tokenizer_file import save_tokenizer
+from lmcore.pretrained.tokenizer_file import tokenizer_json
 from lmcore.tokenizer import Tokenizer
 
 from support import peer
@@ -103,7 +103,7 @@ def test_a_template_is_sandboxed_and_its_failure_is_named(template, messages, ca
 
 
 def test_a_template_may_have_a_file_of_its_own_and_its_absence_is_explained(tmp_path):
-    save_tokenizer(TOKENIZER, tmp_path)
+    (tmp_path / "tokenizer.json").write_bytes(tokenizer_json(TOKENIZER))
     (tmp_path / "tokenizer_config.json").write_text('{"eos_token": {"content": "<|endoftext|>"}}', encoding="utf-8")
     with pytest.raises(ValueError, match="has no chat template"):
         load_chat(tmp_path)

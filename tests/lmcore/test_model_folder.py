@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from lmcore.data import texts
 from lmcore.pretrained import load_model, load_tokenizer, storage
 from lmcore.pretrained.model_folder import save_model
-from lmcore.pretrained.tokenizer_file import save_tokenizer
+from lmcore.pretrained.tokenizer_file import tokenizer_json
 from lmcore.tokenizer import Tokenizer
 from lmcore.transformer import Config, Transformer
 
@@ -32,7 +32,8 @@ def folder(tmp_path):
 
 @pytest.fixture(scope="module")
 def tokenizer_folder(tmp_path_factory):
-    save_tokenizer(trained(), folder := tmp_path_factory.mktemp("tokenizer"))
+    folder = tmp_path_factory.mktemp("tokenizer")
+    (folder / "tokenizer.json").write_bytes(tokenizer_json(trained()))
     return folder
 
 

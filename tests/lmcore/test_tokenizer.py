@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from lmcore.bpe import merge_by_rank
 from lmcore.data import texts
 from lmcore.pieces import PieceTokenizer
-from lmcore.shortcuts import whole_tokens
-from lmcore.splitting import split_at_spaces, split_words
 from lmcore.tokenizer import BYTES, END_OF_TEXT, Tokenizer
+from lmcore.tokenizer.shortcuts import whole_tokens
+from lmcore.tokenizer.splitting import split_at_spaces, split_words
 
 from support import peer, real_data
 

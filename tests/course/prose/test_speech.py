@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scipy.io import wavfile
 
-from lmcore import mimi
 from lmcore.data import sounds, vowels
+from lmcore.pretrained import mimi
 from lmcore.speech.spectra import FRAME, FREQUENCIES, log_spectra, pitch_of, rebuild_wave
 
 from support import MIMI, ROOT, hub_model, lesson_code, source_of

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lmcore.arrays import Ints
-from lmcore.patterns import Ranges
+from lmcore.automata.patterns import Ranges
 
 _NOTHING = -1
 _ENDS = (0, 0x80, 0x800, 0x10000, sys.maxunicode + 1)  # The characters of 1, 2, 3 and 4 bytes lie between these.

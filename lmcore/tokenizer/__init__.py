@@ -15,8 +15,8 @@ from operator import iadd
 from typing import Self
 
 from lmcore.bpe import commonest_pairs, merge_by_rank
-from lmcore.shortcuts import whole_tokens
-from lmcore.splitting import split_words
+from lmcore.tokenizer.shortcuts import whole_tokens
+from lmcore.tokenizer.splitting import split_words
 
 END_OF_TEXT = "<|endoftext|>"
 BYTES = tuple(bytes([value]) for value in range(256))
@@ -47,7 +47,7 @@ class Tokenizer:
         self._whole = whole_tokens(self._ranks) & self._ids.keys()
 
     @classmethod
-    def train(cls, text: str, vocab_size: int) -> Self:
+    def train(cls, text: str, vocab_size: int, progress: Callable[[], object] = lambda: None) -> Self:
         """Ids 0 to 255 are the bytes, then comes one for each merge, and last the end token.
 
         The vocabulary is smaller than `vocab_size` if the text runs out of pairs first.

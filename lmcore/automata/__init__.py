@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmcore.arrays import Bools, Ints
-from lmcore.patterns import FINISH, Graph, read_pattern
-from lmcore.utf8 import Decoder
+from lmcore.automata.patterns import FINISH, Graph, read_pattern
+from lmcore.automata.utf8 import Decoder
 
 DEAD = -1  # No text that begins like this can match.
 MOST_STATES = 10_000

@@ -9,80 +9,22 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from lmcourse import reports, workfolder
 from lmcourse.errors import CourseError
-from lmcourse.exercises.record import installed_sheets
 from lmcourse.extras import require_extra
-from lmcourse.jupyter.launch import open_lab
-from lmcourse.reports import say
+from lmcourse.learner import commands as learner
 from lmcourse.term.commands import app as class_commands
 from lmcourse.term.commands.shared import Class, Course, NoSandbox, Scheduler, progress_bar
+from lmcourse.terminal import say
 
 app = typer.Typer(help="A hands-on course on language models.", add_completion=False, pretty_exceptions_enable=False)
 
 app.add_typer(class_commands, name="class")
+for _command in (learner.start, learner.check, learner.progress, learner.submit):
+    app.command()(_command)
 
 _UsageError: Any = typer.BadParameter.__base__  # The one way to name it that Colab's Typer shares with the latest.
 
 Model = Annotated[str, Option("--model", metavar="M", help="`stories`, a folder, or a name on the Hugging Face hub.")]
-
-
-@app.command()
-def start(
-    folder: Annotated[Path, Argument(metavar="[DIR]", help="Where your work is kept.")] = workfolder.DEFAULT,
-    no_browser: Annotated[bool, Option("--no-browser", help="Only print JupyterLab's address.")] = False,
-    copy_only: Annotated[bool, Option("--copy-only", help="Stop after copying.")] = False,
-    port: Annotated[int | None, Option(min=1, max=65535, help="The port for JupyterLab.")] = None,
-) -> None:
-    """Copy the notebooks to a work folder, never overwriting one, and open JupyterLab."""
-    copied = workfolder.copy_course(folder)
-    say(f"Your notebooks are in {folder.resolve()}: {copied.new} new, {copied.kept} left as they were.")
-    for cause in copied.unreadable:
-        say(f"Note: {cause}. For a fresh copy, move it out of the folder and run this again.")
-    if not copy_only:
-        raise typer.Exit(open_lab(folder, not no_browser, port, first_visit=not copied.kept))
-
-
-@app.command()
-def check(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Saved notebooks, or folders of them.")],
-    as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
-) -> None:
-    """Run the visible checks. Exits with 1 if any fails, or is not attempted."""
-    checked = workfolder.check_paths(paths)
-    if as_json:
-        print(json.dumps(reports.as_json(checked.notebooks), indent=1))
-    else:
-        reports.print_checks(checked.notebooks)
-    for cause in dict.fromkeys(checked.unreadable.values()):
-        say(f"Not checked: {cause}.", error=True)
-    if checked.unreadable or any(not mark.verdict.is_done for _, _, marks in checked.notebooks for mark in marks):
-        raise typer.Exit(1)
-
-
-@app.command()
-def progress(
-    folder: Annotated[Path | None, Argument(metavar="[DIR]", help="By default my-course, or else here.")] = None,
-) -> None:
-    """Show where you stand, and what comes next."""
-    checked = workfolder.check_paths([folder or workfolder.default_folder()])
-    reports.print_progress(checked.notebooks, checked.unreadable, installed_sheets())
-
-
-@app.command()
-def submit(
-    name: Annotated[str, Argument(metavar="CHAPTER", help="Its number or its name, or the name of an assignment.")],
-    folder: Annotated[Path | None, Argument(metavar="[DIR]", help="By default my-course, or else here.")] = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="By default CHAPTER-answers.zip.")] = None,
-) -> None:
-    """Check a chapter's saved notebooks, and pack them into one file to hand in."""
-    from lmcourse.handing_in import pack
-
-    packed = pack(name, folder or workfolder.default_folder(), out)
-    reports.print_checks(packed.checked)
-    for warning in packed.warnings:
-        say(f"Note: {warning}.")
-    say(f"Hand in {packed.path.resolve()}. It holds your notebooks as they were last saved.")
 
 
 @app.command()
@@ -165,10 +107,11 @@ def grade(
     require_extra("teacher")
     from lmcourse.term.batch import Machines
     from lmcourse.term.grade import Options, grade
+    from lmcourse.term.printed_tables import print_grades
 
     options = Options(assignment or (), Machines(not no_sandbox, scheduler), afresh)
     summary = grade(submissions, class_folder, course, options, progress_bar)
-    reports.print_grades(summary.standings)
+    print_grades(summary.standings)
     for remark in summary.remarks:
         say(remark)
     say(f"{summary.answers_run:,} answers were run{', with no sandbox' if no_sandbox else ''}.")

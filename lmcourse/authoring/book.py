@@ -10,7 +10,7 @@ from pathlib import Path
 
 from lmcourse.errors import CourseError
 from lmcourse.figures.widgets import FOR_THE_BOOK
-from lmcourse.reports import say
+from lmcourse.terminal import say
 from lmcourse.web.assets import write_assets
 
 _JUPYTER_BOOK = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]

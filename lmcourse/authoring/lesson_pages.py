@@ -11,7 +11,7 @@ import nbformat
 from lmcourse.authoring.runs import Runs
 from lmcourse.errors import CourseError
 from lmcourse.markup import linked_to_pages
-from lmcourse.reports import say
+from lmcourse.terminal import say
 
 _TWO_WORDINGS = re.compile(r'<span data-book="([^"]*)">.*?</span>', re.DOTALL)
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from lmcourse.authoring.declaration import Exercise, Mistake, tidy
 from lmcourse.authoring.drawing import spread
 from lmcourse.exercises.record import BY_HAND
+from lmcourse.exercises.statements import statements
 from lmcourse.grading.slots import fill
-from lmcourse.grading.statements import statements
 from lmcourse.grading.variants import Numbers, Variation, storable
 
 

@@ -11,10 +11,10 @@ from lmcourse.errors import CourseError
 from lmcourse.exercises.plain import Plain, as_list, close, rounded, show, to_plain
 from lmcourse.exercises.probe import Outcome
 from lmcourse.exercises.record import BY_HAND, KINDS, WRITTEN, Case, KnownMistake, Record, Sheet
+from lmcourse.exercises.statements import IMPORT, statements
 from lmcourse.exercises.verdict import agree
 from lmcourse.grading import worker
 from lmcourse.grading.extract import Answer, Extractor
-from lmcourse.grading.statements import IMPORT, statements
 from lmcourse.grading.submission import Cell
 from lmcourse.grading.trials import job_for
 

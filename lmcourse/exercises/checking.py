@@ -14,11 +14,11 @@ from lmcourse.errors import CourseError
 from lmcourse.exercises.probe import Outcome, probe
 from lmcourse.exercises.record import Case, Record, find_record, find_sheet
 from lmcourse.exercises.starter import untouched
+from lmcourse.exercises.statements import statements
 from lmcourse.exercises.verdict import FAILED, FORM_ONLY, NOT_ATTEMPTED, PASSED, Verdict, judge, not_attempted
-from lmcourse.grading.statements import statements
-from lmcourse.grading.submission import PASS_MARK
 from lmcourse.markup import with_code
 
+PASS_MARK = "✓ Passed."
 _LOOKS = {
     PASSED: (PASS_MARK, "#009e73"),
     FORM_ONLY: ("○ Form only.", "#0072b2"),

@@ -7,8 +7,8 @@ import unicodedata
 from lmcourse.errors import CourseError
 from lmcourse.exercises.checking import not_checked
 from lmcourse.exercises.record import find_record
-from lmcourse.grading.submission import ID_NAME
 
+ID_NAME = "student_id"
 _NO_ID = f"at the top of the notebook, type your id in `{ID_NAME}` and run that cell. Then run this one again"
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from lmcourse.grading.statements import BROKEN, DEFINITION, IMPORT, OTHER, Statement
+from lmcourse.exercises.statements import BROKEN, DEFINITION, IMPORT, OTHER, Statement
 
 GIVEN = -1  # The "cell" of code that comes from the course and not from the notebook.
 

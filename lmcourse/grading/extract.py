@@ -11,9 +11,9 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from lmcourse.exercises.record import BY_HAND, Record, Sheet
+from lmcourse.exercises.statements import ASSIGNMENT, BROKEN, DEFINITION, IMPORT, Statement, statements
 from lmcourse.grading.code import GIVEN, Code, Line
 from lmcourse.grading.replay import COURSE_CALLS, Program, replay_for
-from lmcourse.grading.statements import ASSIGNMENT, BROKEN, DEFINITION, IMPORT, Statement, statements
 from lmcourse.grading.submission import Cell
 
 _MOST_OTHERS = 5  # Definitions, the last first.

@@ -9,8 +9,8 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from lmcourse.exercises.statements import BROKEN, IMPORT, OTHER, Statement
 from lmcourse.grading.code import Code
-from lmcourse.grading.statements import BROKEN, IMPORT, OTHER, Statement
 from lmcourse.grading.submission import Cell
 
 KEEP_OUTPUT = "_keep_output"  # The worker has a function of this name.

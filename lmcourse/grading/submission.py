@@ -12,6 +12,8 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from lmcourse.errors import CourseError
+from lmcourse.exercises.checking import PASS_MARK
+from lmcourse.exercises.questions import ID_NAME
 from lmcourse.exercises.record import Sheet
 from lmcourse.timelimit import TooSlow, time_limit
 
@@ -20,8 +22,6 @@ LONGEST_CELL = 100_000  # In characters. The rest of a longer one is not read.
 MOST_CELLS, MOST_LINES = 5000, 50_000  # In a notebook, and in the part of a cell that is read.
 MOST_ITEMS = 5_000_000  # In the JSON. Each takes up to 70 bytes once it is read, however few it took in the file.
 READING_SECONDS = 10.0  # Of the processor's time. A notebook takes a few hundredths.
-PASS_MARK = "✓ Passed."
-ID_NAME = "student_id"
 WRITTEN_STUB = "*Your answer goes here. In a notebook, click this line once, press Enter, and type.*"
 _STUBS = (WRITTEN_STUB, "*Your answer goes here. In the notebook, double-click this cell to write it.*")  # As in 0.1.
 

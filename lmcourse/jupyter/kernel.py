@@ -9,7 +9,7 @@ from IPython.display import display
 
 from lmcourse.errors import CourseError
 from lmcourse.exercises.checking import run_above
-from lmcourse.grading.statements import statements
+from lmcourse.exercises.statements import statements
 from lmcourse.grading.submission import read_cells
 from lmcourse.markup import with_code
 

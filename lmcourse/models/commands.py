@@ -14,7 +14,7 @@ from lmcourse.errors import CourseError, bad_input
 from lmcourse.models.plan import training_text
 from lmcourse.models.run import Run
 from lmcourse.models.trainer import workers
-from lmcourse.reports import say
+from lmcourse.terminal import say
 
 
 def train(source: str, folder: Path, chosen: Mapping[str, Any]) -> bool:

@@ -16,7 +16,7 @@ from lmcore.schema import schema_pattern
 from lmcore.scoring import Score, document_end, score_text
 from lmcore.tokenizer import Tokenizer
 from lmcourse.errors import CourseError, bad_input
-from lmcourse.reports import harmless, say
+from lmcourse.terminal import harmless, say
 
 USUAL_TOKENS = 200
 

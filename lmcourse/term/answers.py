@@ -1,6 +1,6 @@
 """An answer as the teacher sees it, and whether it is the same answer as before."""
 
-from lmcourse.grading.statements import statements
+from lmcourse.exercises.statements import statements
 from lmcourse.grading.submission import Notebook
 from lmcourse.grading.trials import Question
 from lmcourse.term.frozen import fingerprint

@@ -11,9 +11,9 @@ from nbgrader.utils import compute_checksum
 
 from lmcourse.authoring.notebooks import HINT_NAMES, RUBRIC_NAME, check_id, check_source
 from lmcourse.exercises.plain import form_of
+from lmcourse.exercises.questions import ID_NAME
 from lmcourse.exercises.record import BY_HAND, SUFFIX, Case, Record, Sheet
 from lmcourse.files import write_file, write_zip
-from lmcourse.grading.submission import ID_NAME
 from lmcourse.term.assignments import Assignment
 from lmcourse.term.folder import ClassFolder
 from lmcourse.term.frozen import Frozen

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Collection
 from functools import lru_cache
 
+from lmcourse.exercises.statements import BROKEN, statements
 from lmcourse.exercises.verdict import FAILED, PASSED, Verdict
 from lmcourse.grading.own_numbers import was_shown_other
-from lmcourse.grading.statements import BROKEN, statements
 from lmcourse.grading.submission import Notebook
 from lmcourse.grading.trials import Question
 from lmcourse.term.assignments import Assignment

@@ -14,7 +14,7 @@ from lmcourse.authoring.notebooks import build_notebook
 from lmcourse.authoring.recording import Recording
 from lmcourse.errors import CourseError
 from lmcourse.exercises.record import WRITTEN, Case, Record, Sheet
-from lmcourse.grading.statements import statements
+from lmcourse.exercises.statements import statements
 from lmcourse.grading.submission import Cell
 from lmcourse.grading.variants import Variation
 from lmcourse.term.assignments import Item

@@ -11,10 +11,10 @@ from lmcourse import material
 from lmcourse.exercises.checking import as_html
 from lmcourse.exercises.probe import crashed, quietly, too_slow
 from lmcourse.exercises.record import SUFFIX, Sheet
+from lmcourse.exercises.statements import statements
 from lmcourse.exercises.verdict import FAILED, NOT_ATTEMPTED, Verdict
 from lmcourse.grading import worker
 from lmcourse.grading.marking import marks_for, questions_in
-from lmcourse.grading.statements import statements
 from lmcourse.grading.submission import Cell
 from lmcourse.grading.trials import Question, Trials
 from lmcourse.markup import linked_to_pages

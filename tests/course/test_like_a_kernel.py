@@ -8,10 +8,10 @@ from jupyter_client.manager import start_new_kernel
 from lmcourse.authoring.declaration import Exercise
 from lmcourse.authoring.lesson import Task
 from lmcourse.exercises.record import BY_HAND
+from lmcourse.exercises.statements import statements
 from lmcourse.grading import worker
 from lmcourse.grading.marking import Work, questions_in, verdicts_by, verdicts_on
 from lmcourse.grading.sandbox import Bubblewrap, Unconfined
-from lmcourse.grading.statements import statements
 from lmcourse.grading.submission import Cell
 
 from classroom import HAS_SANDBOX

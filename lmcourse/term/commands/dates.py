@@ -5,8 +5,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lmcourse.errors import CourseError
-from lmcourse.reports import say
 from lmcourse.term.commands.shared import Class, Name, Student, When, opened, refresh
+from lmcourse.terminal import say
 
 
 def extend(name: Name, student: Student, when: When, class_folder: Class) -> None:

@@ -8,8 +8,8 @@ import typer
 from typer import Option
 
 from lmcourse.errors import CourseError
-from lmcourse.reports import say
 from lmcourse.term.commands.shared import Class, Name, opened, refresh
+from lmcourse.terminal import say
 
 
 def export(

@@ -8,7 +8,6 @@ import typer
 from typer import Option
 
 from lmcourse.errors import CourseError
-from lmcourse.reports import say
 from lmcourse.term.commands.shared import (
     Class,
     Course,
@@ -19,6 +18,7 @@ from lmcourse.term.commands.shared import (
     opened,
     progress_bar,
 )
+from lmcourse.terminal import say
 
 
 def amend(

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lmcourse.errors import CourseError
-from lmcourse.reports import say
 from lmcourse.term.commands.shared import Class, Name, opened, refresh
+from lmcourse.terminal import say
 
 Students = Annotated[list[str] | None, Argument(metavar="[STUDENT]...", help="Ids, email addresses or names.")]
 Everyone = Annotated[bool, Option("--all", help="Everyone whose id is still in doubt.")]

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from lmcourse.reports import say
 from lmcourse.term.commands.shared import Class, Name, Student, opened, refresh
+from lmcourse.terminal import say
 
 
 def roster(

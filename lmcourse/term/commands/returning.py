@@ -10,8 +10,8 @@ from typer import Option
 
 from lmcourse.errors import CourseError
 from lmcourse.files import write_zip
-from lmcourse.reports import say
 from lmcourse.term.commands.shared import Class, Name, opened
+from lmcourse.terminal import say
 
 if TYPE_CHECKING:
     from lmcourse.term.export import Export

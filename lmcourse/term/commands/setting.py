@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lmcourse.errors import CourseError
-from lmcourse.reports import say
 from lmcourse.term.commands.shared import Class, Course, Name, Notebooks, Skip, opened, refresh
+from lmcourse.terminal import say
 
 
 def release(

@@ -5,8 +5,8 @@ from typing import Annotated
 from typer import Option
 
 from lmcourse.errors import CourseError
-from lmcourse.reports import print_totals, say
 from lmcourse.term.commands.shared import Class, opened
+from lmcourse.terminal import say
 
 
 def total(
@@ -30,6 +30,7 @@ def total(
     The rule is remembered, and each option changes only what it names.
     """
     from lmcourse.term.pages import publish
+    from lmcourse.term.printed_tables import print_totals
     from lmcourse.term.totals import totals_of
     from lmcourse.term.weighting import Rule, read_weights
 

@@ -12,8 +12,8 @@ import pytest
 
 from lmcourse import timelimit
 from lmcourse.environment import usable_cores
+from lmcourse.exercises.checking import PASS_MARK
 from lmcourse.grading import runner, submission
-from lmcourse.grading.submission import PASS_MARK
 
 from classroom import lmcourse, need_sandbox, sandbox_flags, zipped
 from coins import COINS, HEADS, RIGHT, WRONG_DOUBLE, Term

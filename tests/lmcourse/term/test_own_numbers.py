@@ -13,8 +13,8 @@ import pytest
 from lmcourse.errors import CourseError
 from lmcourse.grading.slots import fill
 from lmcourse.grading.submission import Cell, Notebook
-from lmcourse.handing_in import pack
-from lmcourse.workfolder import check_paths
+from lmcourse.learner.handing_in import pack
+from lmcourse.learner.workfolder import check_paths
 
 from classroom import every_mark, grade, lmcourse, need_sandbox, rows_of, zipped
 from sums import SUMS, ZIGZAG, outputs_of, with_id, work_out_sums, worked_from

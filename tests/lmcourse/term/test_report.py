@@ -3,8 +3,8 @@
 import pytest
 
 from lmcourse.exercises.verdict import FAILED, Verdict
-from lmcourse.reports import print_grades
 from lmcourse.term.deadlines import LatePolicy
+from lmcourse.term.printed_tables import print_grades
 
 from standing import FUTURE, MadeClass
 from support import words_in

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lmcourse.errors import CourseError
-from lmcourse.reports import print_totals
 from lmcourse.term.deadlines import LatePolicy
+from lmcourse.term.printed_tables import print_totals
 from lmcourse.term.totals import totals_of
 from lmcourse.term.weighting import Rule, best_mean, read_weights
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lmcourse.errors import CourseError
-from lmcourse.exercises.questions import place_for
+from lmcourse.exercises.questions import ID_NAME, place_for
 from lmcourse.exercises.record import SUFFIX, Sheet, sheets_for, without_checks
 from lmcourse.exercises.verdict import PASSED
 from lmcourse.files import write_zip
@@ -14,7 +14,7 @@ from lmcourse.grading.marking import Mark, mark_notebook
 from lmcourse.grading.modules import with_modules_beside
 from lmcourse.grading.own_numbers import typed_id, was_shown_other
 from lmcourse.grading.student import Copy, best_of, survey, written_answers
-from lmcourse.grading.submission import ID_NAME, Notebook, is_notebook
+from lmcourse.grading.submission import Notebook, is_notebook
 from lmcourse.material import chapter_named
 
 

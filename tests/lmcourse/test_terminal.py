@@ -2,7 +2,7 @@
 
 import builtins
 
-from lmcourse.reports import say
+from lmcourse.terminal import say
 
 
 def test_a_command_run_inside_a_notebook_prints_to_the_stream(monkeypatch, capsys):

@@ -1,0 +1,1 @@
+"""The learner's side: their work folder, where they stand in it, and handing it in."""

@@ -1,0 +1,67 @@
+"""The learner's commands."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from lmcourse.exercises.record import installed_sheets
+from lmcourse.jupyter.launch import open_lab
+from lmcourse.learner import reports, workfolder
+from lmcourse.terminal import say
+
+
+def start(
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="Where your work is kept.")] = workfolder.DEFAULT,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print JupyterLab's address.")] = False,
+    copy_only: Annotated[bool, Option("--copy-only", help="Stop after copying.")] = False,
+    port: Annotated[int | None, Option(min=1, max=65535, help="The port for JupyterLab.")] = None,
+) -> None:
+    """Copy the notebooks to a work folder, never overwriting one, and open JupyterLab."""
+    copied = workfolder.copy_course(folder)
+    say(f"Your notebooks are in {folder.resolve()}: {copied.new} new, {copied.kept} left as they were.")
+    for cause in copied.unreadable:
+        say(f"Note: {cause}. For a fresh copy, move it out of the folder and run this again.")
+    if not copy_only:
+        raise typer.Exit(open_lab(folder, not no_browser, port, first_visit=not copied.kept))
+
+
+def check(
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Saved notebooks, or folders of them.")],
+    as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
+) -> None:
+    """Run the visible checks. Exits with 1 if any fails, or is not attempted."""
+    checked = workfolder.check_paths(paths)
+    if as_json:
+        print(json.dumps(reports.as_json(checked.notebooks), indent=1))
+    else:
+        reports.print_checks(checked.notebooks)
+    for cause in dict.fromkeys(checked.unreadable.values()):
+        say(f"Not checked: {cause}.", error=True)
+    if checked.unreadable or any(not mark.verdict.is_done for _, _, marks in checked.notebooks for mark in marks):
+        raise typer.Exit(1)
+
+
+def progress(
+    folder: Annotated[Path | None, Argument(metavar="[DIR]", help="By default my-course, or else here.")] = None,
+) -> None:
+    """Show where you stand, and what comes next."""
+    checked = workfolder.check_paths([folder or workfolder.default_folder()])
+    reports.print_progress(checked.notebooks, checked.unreadable, installed_sheets())
+
+
+def submit(
+    name: Annotated[str, Argument(metavar="CHAPTER", help="Its number or its name, or the name of an assignment.")],
+    folder: Annotated[Path | None, Argument(metavar="[DIR]", help="By default my-course, or else here.")] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="By default CHAPTER-answers.zip.")] = None,
+) -> None:
+    """Check a chapter's saved notebooks, and pack them into one file to hand in."""
+    from lmcourse.learner.handing_in import pack
+
+    packed = pack(name, folder or workfolder.default_folder(), out)
+    reports.print_checks(packed.checked)
+    for warning in packed.warnings:
+        say(f"Note: {warning}.")
+    say(f"Hand in {packed.path.resolve()}. It holds your notebooks as they were last saved.")

@@ -1,0 +1,80 @@
+"""What `check`, `progress` and `submit` print."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from textwrap import indent
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from lmcourse.exercises.record import Sheet
+from lmcourse.exercises.verdict import FAILED, FORM_ONLY, NOT_ATTEMPTED, PASSED
+from lmcourse.grading.marking import Mark
+from lmcourse.terminal import as_text, say
+
+Checked = Sequence[tuple[Path, Sheet, list[Mark]]]
+
+_STYLES = {PASSED: "green", FAILED: "red", NOT_ATTEMPTED: "dim", FORM_ONLY: "blue"}
+
+
+def _points(marks: Sequence[Mark]) -> tuple[int, int]:
+    return sum(mark.points for mark in marks), sum(mark.record.points for mark in marks)
+
+
+def _total(marks: Sequence[Mark], score: int, most: int) -> str:
+    unchecked = sum(mark.record.points for mark in marks if mark.verdict.status == FORM_ONLY)
+    rest = f" The answers for {unchecked} more have the right form, and are checked only once you hand them in."
+    return f"{score} of {most} automatic points.{rest if unchecked else ''}"
+
+
+def as_json(checked: Checked) -> dict[str, object]:
+    marks = [mark for _, _, some in checked for mark in some]
+    score, max_score = _points(marks)
+    exercises = [{"id": m.record.id, "status": m.verdict.status, "message": m.verdict.message} for m in marks]
+    return {"score": score, "max_score": max_score, "exercises": exercises}
+
+
+def print_checks(checked: Checked) -> None:
+    for path, sheet, marks in checked:
+        say(f"{sheet.title} ({path})", "bold")
+        for mark in marks:
+            number = sheet.number_of(mark.record)
+            say(f"  {mark.verdict.status:<13} {number:>2}. {mark.record.title}", _STYLES[mark.verdict.status])
+            if mark.verdict.status == FAILED:
+                say(indent(mark.verdict.message, " " * 20))
+            for note in mark.notes:
+                say(indent(f"Note: {note}.", " " * 20), "dim")
+    every = [mark for _, _, marks in checked for mark in marks]
+    say(_total(every, *_points(every)), "bold")
+
+
+def print_progress(checked: Checked, unreadable: Mapping[Path, str], sheets: Sequence[Sheet]) -> None:
+    table = Table("Chapter", "Notebook", "Exercises", "Points", box=None, header_style="bold")
+    signs = {PASSED: "+", FAILED: "x", NOT_ATTEMPTED: ".", FORM_ONLY: "?"}
+    next_up, totals, every = None, [0, 0], []
+    for sheet in sheets:
+        copies = [
+            (path, marks, found)
+            for path, found, marks in checked
+            if (found.chapter, found.name) == (sheet.chapter, sheet.name)
+        ]
+        path, marks, found_sheet = max(copies, key=lambda copy: _points(copy[1]), default=(None, [], sheet))
+        score, most = _points(marks)[0], sum(record.points for record in found_sheet.automatic)
+        totals = [totals[0] + score, totals[1] + most]
+        every += marks
+        row = Text.assemble(*((signs[mark.verdict.status], _STYLES[mark.verdict.status]) for mark in marks))
+        damaged = any((file.parent.name, file.stem) == (sheet.chapter, sheet.name) for file in unreadable)
+        absent = "cannot be read" if damaged else "not in this folder"
+        table.add_row(sheet.chapter, as_text(sheet.title), row if marks else absent, f"{score}/{most}")
+        if not next_up and (left := [mark.record for mark in marks if not mark.verdict.is_done]):
+            number = found_sheet.number_of(left[0])
+            next_up = f"Next: exercise {number}, “{left[0].title}”, in {path}"
+    Console().print(table)
+    form_only = any(mark.verdict.status == FORM_ONLY for mark in every)
+    say(f"+ passed   x failed   . not attempted{'   ? form only' if form_only else ''}", "dim")
+    for cause in dict.fromkeys(unreadable.values()):
+        say(f"Not counted: {cause}.", "red")
+    say(_total(every, *totals), "bold")
+    if next_up:
+        say(next_up)

@@ -6,17 +6,16 @@ which may only begin a piece. A character it has no token for falls back to its 
 """
 
 from collections import Counter
-from itertools import islice
+from collections.abc import Callable
 from typing import Self
 
-from lmcore.bpe import commonest_pairs
-from lmcore.tokenizer import BYTES, END_OF_TEXT, Tokenizer, count_chunks
+from lmcore.tokenizer import BYTES, END_OF_TEXT, Tokenizer, count_chunks, first_merges
 from lmcore.tokenizer.splitting import split_at_spaces
 
 
 class PieceTokenizer(Tokenizer):
     @classmethod
-    def train(cls, text: str, vocab_size: int) -> Self:
+    def train(cls, text: str, vocab_size: int, progress: Callable[[], object] = lambda: None) -> Self:
         """Ids go to the 256 bytes, the text's other characters, the merges and the end token."""
         runs = count_chunks(text, split_at_spaces)
         characters = [character.encode() for character in Counter("".join(runs)) if not character.isascii()]
@@ -27,12 +26,12 @@ class PieceTokenizer(Tokenizer):
                 f"in this text and the end token, not {vocab_size}"
             )
         corpus = [([character.encode() for character in run], count) for run, count in runs.items()]
-        merges = list(islice(commonest_pairs(corpus), vocab_size - fixed))
+        merges = first_merges(corpus, vocab_size - fixed, progress)
         tokens = [*BYTES, *characters, *(left + right for left, right in merges), END_OF_TEXT.encode()]
         return cls(tokens, merges, {END_OF_TEXT: len(tokens) - 1}, split_at_spaces)
 
-    def _symbols(self, word: str) -> list[bytes]:
+    def _spell(self, word: str) -> list[bytes]:
         symbols = []
         for character in word:
-            symbols += [character.encode()] if character.encode() in self._ids else super()._symbols(character)
+            symbols += [character.encode()] if character.encode() in self._ids else super()._spell(character)
         return symbols

@@ -6,29 +6,24 @@
 """
 
 import codecs
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, reduce
 from itertools import chain, islice
-from operator import iadd
 from typing import Self
 
 from lmcore.bpe import commonest_pairs, merge_by_rank
-from lmcore.tokenizer.shortcuts import whole_tokens
-from lmcore.tokenizer.splitting import split_words
+from lmcore.tokenizer.shortcuts import whole_tokens, with_shortcuts
+from lmcore.tokenizer.splitting import split_at_markers, split_words
 
 END_OF_TEXT = "<|endoftext|>"
 BYTES = tuple(bytes([value]) for value in range(256))
-
-_LONE_SPACE = re.compile(r" (?<=\S )(?=\S)")
 
 
 class Tokenizer:
     """`tokens[i]` is the bytes that id i stands for; `merges` are in the order learned.
 
-    `specials` gives the id of each marker that is one token as a whole, and `split` makes the
-    rough cut that no merge crosses. It must always cut before a lone space between two words.
+    `specials` gives the id of each special token, and `split` makes the rough cut (pre-tokenization)
+    that no merge crosses. `added` gives the id of any ordinary text that was made one token by hand.
     """
 
     def __init__(
@@ -37,26 +32,32 @@ class Tokenizer:
         merges: Sequence[tuple[bytes, bytes]],
         specials: Mapping[str, int],
         split: Callable[[str], list[str]] = split_words,
+        added: Mapping[str, int] | None = None,
     ):
         self.tokens = list(tokens)
         self.merges = list(merges)
         self.specials = dict(specials)
         self.split = split
-        self._ids = {token: index for index, token in enumerate(tokens) if index not in specials.values()}
+        self.added = dict(added or {})
+        # Where a token made by hand has the same bytes as a learned one, merging gives the learned one.
+        by_hand = {*self.specials.values(), *self.added.values()}
+        self._ids = {tokens[index]: index for index in by_hand}
+        self._ids |= {token: index for index, token in enumerate(tokens) if index not in by_hand}
         self._ranks = {pair: rank for rank, pair in enumerate(merges)}
-        self._whole = whole_tokens(self._ranks) & self._ids.keys()
+        self._whole = {token: self._ids[token] for token in whole_tokens(self._ranks) & self._ids.keys()}
 
     @classmethod
     def train(cls, text: str, vocab_size: int, progress: Callable[[], object] = lambda: None) -> Self:
         """Ids 0 to 255 are the bytes, then comes one for each merge, and last the end token.
 
         The vocabulary is smaller than `vocab_size` if the text runs out of pairs first.
+        `progress` is called once for each merge.
         """
         if vocab_size <= len(BYTES):
             raise ValueError(f"vocab_size must be at least 257, for 256 bytes and the end token, not {vocab_size}")
         words = count_chunks(text, split_words)
         corpus = [([BYTES[value] for value in word.encode()], count) for word, count in words.items()]
-        merges = list(islice(commonest_pairs(corpus), vocab_size - len(BYTES) - 1))
+        merges = first_merges(corpus, vocab_size - len(BYTES) - 1, progress)
         tokens = [*BYTES, *(left + right for left, right in merges), END_OF_TEXT.encode()]
         return cls(tokens, merges, {END_OF_TEXT: len(tokens) - 1})
 
@@ -65,32 +66,25 @@ class Tokenizer:
         return len(self.tokens)
 
     def encode(self, text: str, special: bool = True) -> list[int]:
-        """The ids of a text. With `special=False` a marker is spelt out like any other text."""
-        parts = [text]
-        if special and self.specials:
-            markers = "|".join(map(re.escape, sorted(self.specials, key=len, reverse=True)))
-            parts = re.split(f"({markers})", text)
+        """The ids of a text: make the rough cut into words, and encode each word by itself.
 
-        # Text repeats itself, so each distinct run and word is worked out only once.
-        @cache
-        def word_ids(word: str) -> list[int]:
-            if (spelt := word.encode()) in self._whole:
-                return [self._ids[spelt]]
-            return [self._ids[piece] for piece in merge_by_rank(self._symbols(word), self._ranks)]
-
-        @cache
-        def run_ids(run: str, space: str = " ") -> list[int]:
-            return _joined(map(word_ids, self.split(space + run)))
-
-        ids: list[int] = []
-        for position, part in enumerate(parts):
-            if position % 2:  # re.split puts the markers at the odd places.
-                ids.append(self.specials[part])
+        With `special=False` a special token's marker is spelt out like any other text.
+        """
+        markers = self.added | self.specials if special else self.added
+        encode_word = with_shortcuts(self.encode_word, self._whole)  # The same ids, sooner.
+        ids = []
+        for part in split_at_markers(text, markers):
+            if part in markers:
+                ids.append(markers[part])
             else:
-                first, *others = _LONE_SPACE.split(part)
-                ids += run_ids(first, "")
-                ids += _joined(map(run_ids, others))
+                for word in self.split(part):
+                    ids += encode_word(word)
         return ids
+
+    def encode_word(self, word: str) -> list[int]:
+        """Spell the word out in bytes, replay the merges in the order learned, and look up each piece."""
+        pieces = merge_by_rank(self._spell(word), self._ranks)
+        return [self._ids[piece] for piece in pieces]
 
     def decode(self, ids: Iterable[int]) -> str:
         """The text of some ids. Bytes that make no character come out as U+FFFD."""
@@ -100,7 +94,7 @@ class Tokenizer:
         """Yield text as the ids arrive, holding back a character until all its bytes are here."""
         return codecs.iterdecode(map(self._bytes, ids), "utf-8", errors="replace")
 
-    def _symbols(self, word: str) -> list[bytes]:
+    def _spell(self, word: str) -> list[bytes]:
         """What a word is before any merge. A few vocabularies lack some rare bytes, and leave them out."""
         return [BYTES[value] for value in word.encode() if BYTES[value] in self._ids]
 
@@ -110,9 +104,15 @@ class Tokenizer:
         return self.tokens[index]
 
 
-def _joined(lists: Iterable[list[int]]) -> list[int]:
-    """The lists end to end. Extending by a whole list is quicker than chaining id by id."""
-    return reduce(iadd, lists, [])
+def first_merges(
+    corpus: Iterable[tuple[Sequence[bytes], int]], n_merges: int, progress: Callable[[], object]
+) -> list[tuple[bytes, bytes]]:
+    """Up to `n_merges` merges, with a call to `progress` as each is learned."""
+    merges = []
+    for pair in islice(commonest_pairs(corpus), n_merges):
+        merges.append(pair)
+        progress()
+    return merges
 
 
 def count_chunks(text: str, split: Callable[[str], list[str]]) -> Counter[str]:

@@ -1,12 +1,24 @@
-"""Which words need no merging at all. This is for speed only: no lesson depends on it.
+"""Which words need no merging. This is for speed only, and is not course reading.
 
-Most words of a text are one token, and looking one up is far quicker than replaying merges. But
-being in the vocabulary is not proof enough. With the merges b+c, a+b and ab+c, in that order,
-"abc" is a token and yet is cut as a, bc.
+Text repeats itself, so a word is merged once and remembered. And most words are one token, which
+can be looked up. But being in the vocabulary is not proof enough. With the merges b+c, a+b and
+ab+c, in that order, "abc" is a token and yet is cut as a, bc.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
+
+
+def with_shortcuts(encode_word: Callable[[str], list[int]], whole: Mapping[bytes, int]) -> Callable[[str], list[int]]:
+    """`encode_word` with a cache of its own. `whole` gives the id of each word that is known to be one token."""
+
+    @cache
+    def quickly(word: str) -> list[int]:
+        index = whole.get(word.encode())
+        return encode_word(word) if index is None else [index]
+
+    return quickly
 
 
 def whole_tokens(ranks: Mapping[tuple[bytes, bytes], int]) -> set[bytes]:

@@ -5,6 +5,7 @@
 """
 
 import re
+from collections.abc import Collection
 
 _PUNCTUATION = (
     r"!-/:-@\[-`{-~"  # ASCII
@@ -27,3 +28,11 @@ def split_words(text: str) -> list[str]:
 def split_at_spaces(text: str) -> list[str]:
     """Cut before white space and nowhere else: a line that has none stays whole."""
     return _RUNS.findall(text)
+
+
+def split_at_markers(text: str, markers: Collection[str]) -> list[str]:
+    """The markers in a text, and the stretches between them. Of two that start together, the longer wins."""
+    if not markers:
+        return [text]
+    any_marker = "|".join(map(re.escape, sorted(markers, key=len, reverse=True)))
+    return re.split(f"({any_marker})", text)

@@ -50,7 +50,7 @@ def test_splitting_loses_nothing(text):
 
 
 @given(TEXT)
-def test_caching_by_run_changes_no_token(text):
+def test_shortcuts_change_no_token(text):
     tokenizer = TOKENIZERS[0]
     ranks = {pair: rank for rank, pair in enumerate(tokenizer.merges)}
     plainly = [piece for word in split_words(text) for piece in merge_by_rank([BYTES[b] for b in word.encode()], ranks)]
@@ -93,6 +93,20 @@ def test_the_end_token_is_last_and_can_be_spelt_out(tokenizer):
 
 def test_no_merge_is_learned_from_the_end_token():
     assert Tokenizer.train(f"ab{END_OF_TEXT}" * 9, 300).merges == [(b"a", b"b")]
+
+
+@pytest.mark.parametrize("kind", [Tokenizer, PieceTokenizer])
+@pytest.mark.parametrize(("text", "n_merges"), [(TRAINING[:1000], 43), ("abcd", 3)], ids=["enough", "runs out"])
+def test_progress_is_told_of_each_merge(kind, text, n_merges):
+    calls = []
+    tokenizer = kind.train(text, 300, progress=lambda: calls.append(1))
+    assert len(calls) == len(tokenizer.merges) == n_merges
+
+
+def test_a_token_made_by_hand_takes_nothing_from_the_learned_ones():
+    tokenizer = Tokenizer([b"a", b"b", b"!", b"ab", b"ab"], [(b"a", b"b")], {"!": 2, "ab": 4})
+    assert tokenizer.encode("ab!") == [4, 2]
+    assert tokenizer.encode("ab!", special=False) == [3, 2]
 
 
 def test_pieces_need_no_spaces_and_fall_back_to_bytes():

@@ -14,7 +14,7 @@ from nbgrader.api import Gradebook
 
 from lmcourse.authoring.declaration import Exercise
 from lmcourse.authoring.lesson import read_lesson
-from lmcourse.term.folder import open_class
+from lmcourse.term.opening import open_class
 
 ROOT, CHAPTER, NAME = Path(__file__).resolve().parents[1], "03-optimisers", "optimisers"
 BESIDE_NBGRADER, SIZES = 20, (50, 500)

@@ -111,7 +111,7 @@ def grade(
 
     options = Options(assignment or (), Machines(not no_sandbox, scheduler), afresh)
     summary = grade(submissions, class_folder, course, options, progress_bar)
-    print_grades(summary.standings)
+    print_grades(summary.grades)
     for remark in summary.remarks:
         say(remark)
     say(f"{summary.answers_run:,} answers were run{', with no sandbox' if no_sandbox else ''}.")

@@ -2,11 +2,10 @@
 
 import sys
 from importlib.util import find_spec
-from pathlib import Path
 
 from lmcourse.errors import CourseError
+from lmcourse.material import CODE_ROOT
 
-_CLONE = Path(__file__).resolve().parents[1]
 # For each extra in pyproject.toml: what it is called, and the modules that nothing else brings.
 _EXTRAS = {
     "teacher": ("the teacher's tools", ("nbgrader", "jupytext", "math_core", "nh3")),
@@ -26,6 +25,6 @@ def _install_line(extra: str) -> str:
     python = sys.executable
     if " " in python:  # PowerShell runs a quoted name only after an ampersand.
         python = f'{"& " * (sys.platform == "win32")}"{python}"'
-    if (pins := _CLONE / "constraints.txt").is_file():
-        return f'{python} -m pip install -c "{pins}" -e "{_CLONE}[{extra}]"'
+    if (pins := CODE_ROOT / "constraints.txt").is_file():
+        return f'{python} -m pip install -c "{pins}" -e "{CODE_ROOT}[{extra}]"'
     return f'{python} -m pip install "lmcourse[{extra}]"'

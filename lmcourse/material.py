@@ -1,12 +1,13 @@
-"""Where the student notebooks and the labs are: inside an installed wheel, or in the clone."""
+"""Where the code, the student notebooks and the labs are: inside an installed wheel, or in the clone."""
 
 from collections.abc import Collection
 from pathlib import Path
 
 from lmcourse.errors import CourseError
 
-_PACKAGE = Path(__file__).resolve().parent
-_ROOT = _PACKAGE / "student" if (_PACKAGE / "student").is_dir() else _PACKAGE.parent
+CODE_ROOT = Path(__file__).resolve().parents[1]  # It holds lmcore/ and lmcourse/.
+_IN_A_WHEEL = CODE_ROOT / "lmcourse" / "student"
+_ROOT = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else CODE_ROOT
 
 NOTEBOOKS = _ROOT / "notebooks"
 LABS = _ROOT / "book" / "labs"

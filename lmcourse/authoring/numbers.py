@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from lmcourse.authoring.declaration import Exercise, Mistake, tidy
-from lmcourse.authoring.drawing import spread
+from lmcourse.authoring.drawing_numbers import spread
 from lmcourse.exercises.record import BY_HAND
 from lmcourse.exercises.statements import statements
 from lmcourse.grading.slots import fill

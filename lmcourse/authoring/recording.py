@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from lmcourse.authoring.declaration import Exercise, Written, tidy
-from lmcourse.authoring.drawing import for_practice
+from lmcourse.authoring.drawing_numbers import for_practice
 from lmcourse.authoring.lesson import Lesson, Task
 from lmcourse.errors import CourseError
 from lmcourse.exercises.plain import Plain, as_list, close, rounded, show, to_plain
-from lmcourse.exercises.probe import Outcome
+from lmcourse.exercises.probe import CaseOutcome
 from lmcourse.exercises.record import BY_HAND, KINDS, WRITTEN, Case, KnownMistake, Record, Sheet
 from lmcourse.exercises.statements import IMPORT, statements
 from lmcourse.exercises.verdict import agree
@@ -102,14 +102,14 @@ def _record(lesson: Lesson, sheet: Sheet, task: Task, declared: Exercise, record
     visible = record.names if declared.kind == BY_HAND else [tidy(code) for code in declared.visible]
     codes = [*visible, *map(tidy, declared.worked), *map(tidy, declared.fresh)]
 
-    def run(source: str, cases: Sequence[str]) -> list[Outcome]:
+    def run(source: str, cases: Sequence[str]) -> list[CaseOutcome]:
         reply = worker.run(job_for(answered_with(lesson, sheet, record, source), record, cases))
         faults = reply["problems"] + [outcome["stopped"] for outcome in reply["outcomes"] if "stopped" in outcome]
         if faults:
             raise ValueError(f"{faults[0]}, in:\n{source}")
         return reply["outcomes"]
 
-    def stored(outcome: Outcome) -> Outcome:
+    def stored(outcome: CaseOutcome) -> CaseOutcome:
         if "error" in outcome:
             return {"error": outcome["error"]}
         return {"value": rounded(outcome["value"], 10 if declared.decimals is None else declared.decimals)}

@@ -19,8 +19,8 @@ from lmcourse.environment import usable_cores
 from lmcourse.exercises.record import SUFFIX
 from lmcourse.figures.widgets import FOR_THE_BOOK
 from lmcourse.files import write_file
+from lmcourse.material import CODE_ROOT
 
-_CODE = Path(__file__).resolve().parents[2]
 _MOST_AT_ONCE = 4  # Each may need 500 MB.
 _LIST_MODULES = """print(*(
     module.__file__ for name, module in list(__import__("sys").modules.items())
@@ -34,7 +34,9 @@ class Runs:
     def __init__(self, course: Path) -> None:
         self._course = course
         # Read before anything runs, so that a file which is edited meanwhile counts as changed next time.
-        files = [path for package in ("lmcore", "lmcourse") for path in (_CODE / package).rglob("*") if path.is_file()]
+        files = [
+            path for package in ("lmcore", "lmcourse") for path in (CODE_ROOT / package).rglob("*") if path.is_file()
+        ]
         self._code = {_name(path): _digest(path.read_bytes()) for path in files if "__pycache__" not in path.parts}
         self._checks = {path: _digest(path.read_bytes()) for path in sorted(course.glob(f"notebooks/*/*{SUFFIX}"))}
         self._common = [
@@ -78,7 +80,7 @@ class Runs:
         notebook = nbformat.from_dict(self._notebooks[name])
         notebook.cells.append(nbformat.v4.new_code_cell(_LIST_MODULES))
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:  # Without the user's start-up files.
-            settings = {"IPYTHONDIR": profile, "PYTHONSTARTUP": "", "PYTHONPATH": str(_CODE)}
+            settings = {"IPYTHONDIR": profile, "PYTHONSTARTUP": "", "PYTHONPATH": str(CODE_ROOT)}
             settings |= {"TQDM_DISABLE": "1"}  # A page would keep every frame of a progress bar.
             settings |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], str(threads))
             *cells, listing = _code_cells(outputs.run(notebook, Path(f"{name}.ipynb"), settings))
@@ -109,7 +111,7 @@ def _code_cells(notebook: NotebookNode) -> list[NotebookNode]:
 
 
 def _name(path: Path) -> str:
-    return path.resolve().relative_to(_CODE).as_posix()
+    return path.resolve().relative_to(CODE_ROOT).as_posix()
 
 
 def _digest(content: bytes) -> str:

@@ -7,7 +7,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from lmcourse.authoring import outputs
-from lmcourse.authoring.drawing import pool_of
+from lmcourse.authoring.drawing_numbers import pool_of
 from lmcourse.authoring.lesson import lesson_paths, private_paths, read_lesson
 from lmcourse.authoring.notebooks import build_notebook
 from lmcourse.authoring.recording import record_lesson

@@ -11,7 +11,7 @@ from typing import Any
 
 from lmcourse import timelimit
 from lmcourse.errors import CourseError
-from lmcourse.exercises.probe import Outcome, probe
+from lmcourse.exercises.probe import CaseOutcome, probe
 from lmcourse.exercises.record import Case, Record, find_record, find_sheet
 from lmcourse.exercises.starter import untouched
 from lmcourse.exercises.statements import statements
@@ -86,7 +86,7 @@ def verdict_in(namespace: Mapping[str, Any], record: Record, hidden: Sequence[Ca
     return verdict
 
 
-def _left_unrun(outcomes: Sequence[Outcome], record: Record) -> set[str]:
+def _left_unrun(outcomes: Sequence[CaseOutcome], record: Record) -> set[str]:
     """The names that the answer did not find, and that come from the lesson or from an answer that it builds on."""
     errors = " ".join(outcome.get("detail", "") for outcome in outcomes if outcome.get("error") == "NameError")
     given = {name for source in find_sheet(record.id).given for each in statements(source) for name in each.binds}

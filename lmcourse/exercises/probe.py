@@ -26,7 +26,7 @@ from lmcourse.timelimit import PATIENCE, Starved, TooSlow, time_limit
 _MAX_PRINTED = 600
 
 
-class Outcome(TypedDict, total=False):
+class CaseOutcome(TypedDict, total=False):
     """One of `value`, `error` and `stopped`, with what else is worth telling the learner."""
 
     value: Plain
@@ -38,27 +38,29 @@ class Outcome(TypedDict, total=False):
     doubt: str  # Why this machine, and not the answer, may be to blame.
 
 
-def crashed() -> Outcome:
+def crashed() -> CaseOutcome:
     return {"stopped": "It made Python stop: it called exit, crashed or ran out of memory."}
 
 
-def too_slow(seconds: float) -> Outcome:
+def too_slow(seconds: float) -> CaseOutcome:
     advice = "Look for a loop that never ends, or for work that is done over and over."
     return {"stopped": f"It was still running after {seconds:g} seconds. {advice}"}
 
 
-def starved(seconds: float) -> Outcome:
+def starved(seconds: float) -> CaseOutcome:
     waited = f"still running after {PATIENCE * seconds:g} seconds, most of them spent waiting"
     return {"stopped": f"It was {waited}. It is asleep, or the machine is busy.", "doubt": f"it was {waited}"}
 
 
-def out_of_time(error: TooSlow, seconds: float) -> Outcome:
+def out_of_time(error: TooSlow, seconds: float) -> CaseOutcome:
     return starved(seconds) if isinstance(error, Starved) else too_slow(seconds)
 
 
-def probe(answers: Mapping[str, Any], cases: Sequence[str], replaces: Sequence[str], seconds: float) -> list[Outcome]:
+def probe(
+    answers: Mapping[str, Any], cases: Sequence[str], replaces: Sequence[str], seconds: float
+) -> list[CaseOutcome]:
     """The outcome of each case. `replaces` names the `lmcore` code that the answer must not call."""
-    outcomes: list[Outcome] = []
+    outcomes: list[CaseOutcome] = []
     forbidden = {code: name for name in replaces for code in _code_of(pkgutil.resolve_name(name))}
     try:
         with time_limit(seconds):
@@ -71,11 +73,11 @@ def probe(answers: Mapping[str, Any], cases: Sequence[str], replaces: Sequence[s
     return (outcomes + outcomes[-1:] * len(cases))[: len(cases)]
 
 
-def _run(case: str, answers: Mapping[str, Any], forbidden: Mapping[CodeType, str]) -> Outcome:
+def _run(case: str, answers: Mapping[str, Any], forbidden: Mapping[CodeType, str]) -> CaseOutcome:
     *steps, last = ast.parse(case).body
     assert isinstance(last, ast.Expr), "a case ends with an expression"
     scope = {"np": np, "math": math, **answers}
-    outcome: Outcome
+    outcome: CaseOutcome
     with quietly() as printed, _watching(forbidden) as called:
         try:
             exec(compile(ast.Module(steps, []), "<case>", "exec"), scope)

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from lmcourse import material
 from lmcourse.errors import CourseError
-from lmcourse.exercises.probe import Outcome
+from lmcourse.exercises.probe import CaseOutcome
 
 VERSION = 2
 SUFFIX = ".checks.json"
@@ -24,13 +24,13 @@ KINDS = (BY_HAND, "build it", "find the bug", "transfer")
 @dataclass(frozen=True)
 class Case:
     code: str
-    expected: Outcome
+    expected: CaseOutcome
 
 
 @dataclass(frozen=True)
 class KnownMistake:
     message: str
-    outcomes: list[Outcome]  # On the visible cases, in their order.
+    outcomes: list[CaseOutcome]  # On the visible cases, in their order.
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from textwrap import indent
 
 from lmcourse.exercises.plain import as_list, close, form_of, show
-from lmcourse.exercises.probe import Outcome
+from lmcourse.exercises.probe import CaseOutcome
 from lmcourse.exercises.record import BY_HAND, Case, Record
 
 PASSED = "passed"
@@ -54,7 +54,7 @@ def not_attempted(record: Record) -> Verdict:
     return Verdict(NOT_ATTEMPTED, f"{task}.")
 
 
-def agree(expected: Outcome, got: Outcome, tolerance: float) -> bool:
+def agree(expected: CaseOutcome, got: CaseOutcome, tolerance: float) -> bool:
     if "form" in expected:
         return "value" in got and form_of(got["value"]) == expected["form"]
     if "value" in expected:
@@ -62,7 +62,7 @@ def agree(expected: Outcome, got: Outcome, tolerance: float) -> bool:
     return "error" in expected and got.get("error") == expected["error"]
 
 
-def judge(record: Record, outcomes: Sequence[Outcome], hidden: Sequence[Case] = ()) -> Verdict:
+def judge(record: Record, outcomes: Sequence[CaseOutcome], hidden: Sequence[Case] = ()) -> Verdict:
     """`outcomes` are those of the visible cases and then the hidden. The message never quotes a hidden case."""
     cases = [*record.visible, *hidden]
     right = [agree(case.expected, got, record.tolerance) for case, got in zip(cases, outcomes, strict=True)]
@@ -99,7 +99,7 @@ def _judge_form(cases: Sequence[Case], right: Sequence[bool]) -> Verdict:
     return Verdict(FAILED, f"`{case.code}` should be {wanted}, as the statement describes it.")
 
 
-def _known_mistake(record: Record, outcomes: Sequence[Outcome], first_wrong: int) -> int:
+def _known_mistake(record: Record, outcomes: Sequence[CaseOutcome], first_wrong: int) -> int:
     """The mistake that behaves like the answer up to its first wrong case, and wherever the mistake shows.
 
     Later cases may differ, so a learner with two faults is still told about the first.
@@ -117,7 +117,7 @@ def _known_mistake(record: Record, outcomes: Sequence[Outcome], first_wrong: int
     return best
 
 
-def _unknown_mistake(record: Record, expected: Outcome, got: Outcome) -> str:
+def _unknown_mistake(record: Record, expected: CaseOutcome, got: CaseOutcome) -> str:
     if "error" in got:
         return "Your code raised an error."
     if "error" in expected:
@@ -140,7 +140,7 @@ def _unknown_mistake(record: Record, expected: Outcome, got: Outcome) -> str:
     return "Your result differs from the right one on this case."
 
 
-def _evidence(case: Case, got: Outcome) -> str:
+def _evidence(case: Case, got: CaseOutcome) -> str:
     digits = 4 if _said(case.expected, 4) != _said(got, 4) else 10
     lines = [indent(case.code, ">>> "), f"expected: {_said(case.expected, digits)}", f"yours:    {_said(got, digits)}"]
     if "printed" in got:
@@ -148,7 +148,7 @@ def _evidence(case: Case, got: Outcome) -> str:
     return "\n".join(lines)
 
 
-def _said(outcome: Outcome, digits: int) -> str:
+def _said(outcome: CaseOutcome, digits: int) -> str:
     if "stopped" in outcome:
         return outcome["stopped"]
     if "error" in outcome:

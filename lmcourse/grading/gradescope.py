@@ -14,11 +14,11 @@ from lmcourse.exercises.questions import plain_id
 from lmcourse.exercises.record import Case, Sheet
 from lmcourse.exercises.verdict import FAILED, Verdict
 from lmcourse.grading.archives import folder_files
-from lmcourse.grading.marking import Mark, Work, marks_for, questions_in, verdicts_on
+from lmcourse.grading.marking import AutomaticMark, Work, marks_for, questions_in, verdicts_on
 from lmcourse.grading.own_numbers import fault_in, typed_id, with_numbers
 from lmcourse.grading.runner import require_working
-from lmcourse.grading.sandbox import AsNobody, Bubblewrap, Unconfined
-from lmcourse.grading.student import HandIn, survey
+from lmcourse.grading.sandbox import AsNobody, Bubblewrap, Confinement
+from lmcourse.grading.student_files import HandIn, survey
 from lmcourse.grading.submission import Notebook
 from lmcourse.grading.variants import Variation
 
@@ -27,7 +27,7 @@ _METADATA = "submission_metadata.json"
 
 
 @dataclass
-class _Paper:
+class _NotebookWork:
     """One notebook: as the student's own checks see it, and as it is marked."""
 
     shown: Work
@@ -41,11 +41,13 @@ def main(root: Path) -> None:
     sheets, shown = ([Sheet.loads(text) for text in stored[key]] for key in ("sheets", "shown"))
     hand_in, sandbox = survey(folder_files(root / "submission"), sheets), _sandbox(root)
     notes = list(hand_in.broken.values())
-    papers = [_paper(hand_in, *pair, stored, _ids(users, stored), notes) for pair in zip(sheets, shown, strict=True)]
+    notebooks = [
+        _notebook_work(hand_in, *pair, stored, _ids(users, stored), notes) for pair in zip(sheets, shown, strict=True)
+    ]
     # As `nobody`, all runs share one /tmp. So what is shown at once is settled first, and references come last.
-    seen = [marks_for(x.shown.questions, list(verdicts_on(x.shown, sandbox).values())) for x in papers]
-    alone = [verdicts_on(paper.marked, sandbox) for paper in papers]
-    marks = [_with_credit(*pair, stored["references"], sandbox) for pair in zip(papers, alone, strict=True)]
+    seen = [marks_for(x.shown.questions, list(verdicts_on(x.shown, sandbox).values())) for x in notebooks]
+    alone = [verdicts_on(notebook.marked, sandbox) for notebook in notebooks]
+    marks = [_with_credit(*pair, stored["references"], sandbox) for pair in zip(notebooks, alone, strict=True)]
     each = enumerate(zip(sheets, seen, marks, strict=True), start=1)
     tests = [test for place, its in each for test in _tests(place, *its, credit=bool(stored["references"]))]
     results = {
@@ -68,9 +70,9 @@ def _ids(users: list[dict[str, Any]], stored: dict[str, Any]) -> set[str]:
     return {*emails, *map(plain_id, own), *listed} - {""}
 
 
-def _paper(
+def _notebook_work(
     hand_in: HandIn, sheet: Sheet, shown: Sheet, stored: dict[str, Any], ids: set[str], notes: list[str]
-) -> _Paper:
+) -> _NotebookWork:
     hidden = {name: [Case(**case) for case in cases] for name, cases in stored["hidden"].items()}
     try:
         copy, remarks = hand_in.best_copy(sheet)
@@ -91,21 +93,23 @@ def _paper(
         notes.append(f"in {sheet.name}, {cause}")
     else:
         questions = with_numbers(questions, varied, stored["assignment"] or notebook.assignment, [typed])
-    return _Paper(Work(visible, notebook.modules, known=withheld), Work(questions, notebook.modules), withheld)
+    return _NotebookWork(Work(visible, notebook.modules, known=withheld), Work(questions, notebook.modules), withheld)
 
 
 def _with_credit(
-    paper: _Paper, alone: dict[str, Verdict], references: dict[str, list[str]], sandbox: Unconfined
-) -> list[Mark]:
-    work = paper.marked
+    notebook: _NotebookWork, alone: dict[str, Verdict], references: dict[str, list[str]], sandbox: Confinement
+) -> list[AutomaticMark]:
+    work = notebook.marked
     passed = {name: verdict for name, verdict in alone.items() if verdict.is_done}
     known = {x.record.id: alone[x.record.id] for x in work.questions if passed.keys() >= set(x.answer.needs)}
     helped = verdicts_on(replace(work, references=references, known=known | passed), sandbox) if references else alone
-    verdicts = {name: helped[name] if helped[name].lent else alone[name] for name in alone} | paper.withheld
+    verdicts = {name: helped[name] if helped[name].lent else alone[name] for name in alone} | notebook.withheld
     return marks_for(work.questions, list(verdicts.values()))
 
 
-def _tests(place: int, sheet: Sheet, seen: list[Mark], marks: list[Mark], credit: bool) -> Iterator[dict[str, Any]]:
+def _tests(
+    place: int, sheet: Sheet, seen: list[AutomaticMark], marks: list[AutomaticMark], credit: bool
+) -> Iterator[dict[str, Any]]:
     """Two for each exercise: its visible check, which carries no points, and its mark."""
     for check, mark in zip(seen, marks, strict=True):
         record = mark.record
@@ -120,7 +124,7 @@ def _tests(place: int, sheet: Sheet, seen: list[Mark], marks: list[Mark], credit
             yield test | {"number": number, "status": "passed" if verdict.is_done else "failed", "output": output}
 
 
-def _sandbox(root: Path) -> Unconfined:
+def _sandbox(root: Path) -> Confinement:
     """A container seldom allows bubblewrap. There the cases and all results, earlier ones too, are for root alone."""
     try:
         require_working(sandbox := Bubblewrap((root,)))

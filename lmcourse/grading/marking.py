@@ -8,7 +8,7 @@ from lmcourse.exercises.record import BY_HAND, Case, Record, Sheet
 from lmcourse.exercises.verdict import FAILED, PASSED, Verdict
 from lmcourse.grading.extract import Extractor
 from lmcourse.grading.runner import Runner
-from lmcourse.grading.sandbox import Unconfined
+from lmcourse.grading.sandbox import Confinement, Unconfined
 from lmcourse.grading.submission import Cell, Notebook, in_good_time
 from lmcourse.grading.trials import Question, Run, Trials
 
@@ -28,7 +28,7 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Mark:
+class AutomaticMark:
     record: Record
     verdict: Verdict
     notes: list[str]
@@ -38,7 +38,7 @@ class Mark:
         return self.record.points if self.verdict.status == PASSED else 0
 
 
-def mark_notebook(notebook: Notebook, sheet: Sheet) -> list[Mark]:
+def mark_notebook(notebook: Notebook, sheet: Sheet) -> list[AutomaticMark]:
     """On the visible cases, for its own author."""
     questions = questions_in(notebook.cells, sheet, {})
     return marks_for(questions, list(verdicts_on(Work(questions, notebook.modules), Unconfined()).values()))
@@ -50,7 +50,7 @@ def questions_in(cells: Sequence[Cell], sheet: Sheet, hidden: Mapping[str, Seque
         return [Question(record, extractor.answer(record), hidden.get(record.id, ())) for record in sheet.automatic]
 
 
-def verdicts_on(work: Work, sandbox: Unconfined) -> dict[str, Verdict]:
+def verdicts_on(work: Work, sandbox: Confinement) -> dict[str, Verdict]:
     with Runner(sandbox, work.modules) as runner:
         return verdicts_by(runner.run, work)
 
@@ -70,14 +70,14 @@ def verdicts_by(run: Run, work: Work) -> dict[str, Verdict]:
     return {name: verdicts[name] for name in records}
 
 
-def marks_for(questions: Sequence[Question], verdicts: Sequence[Verdict]) -> list[Mark]:
-    marks: dict[str, Mark] = {}
+def marks_for(questions: Sequence[Question], verdicts: Sequence[Verdict]) -> list[AutomaticMark]:
+    marks: dict[str, AutomaticMark] = {}
     for question, verdict in zip(questions, verdicts, strict=True):
         record = question.record
         unfinished = [marks[earlier].record for earlier in record.builds_on if not marks[earlier].verdict.is_done]
         if verdict.status == FAILED and unfinished:
             verdict = waiting_for(unfinished[0], verdict)
-        marks[record.id] = Mark(record, verdict, question.answer.notes)
+        marks[record.id] = AutomaticMark(record, verdict, question.answer.notes)
     return list(marks.values())
 
 

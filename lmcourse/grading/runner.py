@@ -11,8 +11,8 @@ from contextlib import closing, suppress
 from typing import Self
 
 from lmcourse.errors import CourseError
-from lmcourse.exercises.probe import Outcome, crashed, starved, too_slow
-from lmcourse.grading.sandbox import Unconfined
+from lmcourse.exercises.probe import CaseOutcome, crashed, starved, too_slow
+from lmcourse.grading.sandbox import Confinement
 from lmcourse.grading.worker import GRACE, READY, Job, Reply, stopped
 from lmcourse.timelimit import PATIENCE
 
@@ -25,7 +25,7 @@ _KILLED, _OUT_OF_PROCESSOR_TIME = (-9, 128 + 9), (-24, 128 + 24)
 class Runner:
     """One notebook's worker: started at the first job, and again after it dies."""
 
-    def __init__(self, sandbox: Unconfined, modules: Mapping[str, str] | None = None) -> None:
+    def __init__(self, sandbox: Confinement, modules: Mapping[str, str] | None = None) -> None:
         self._sandbox, self._modules = sandbox, dict(modules or {})
         self._deadline = time.monotonic() + NOTEBOOK_SECONDS
         self._shared: _Process | None = None
@@ -58,14 +58,14 @@ class Runner:
             self._shared = None
 
 
-def require_working(sandbox: Unconfined) -> None:
+def require_working(sandbox: Confinement) -> None:
     _Process(sandbox, math.inf).close()
 
 
 class _Process:
     """A worker in a folder of its own, and a thread that kills it if it is silent for too long."""
 
-    def __init__(self, sandbox: Unconfined, deadline: float) -> None:
+    def __init__(self, sandbox: Confinement, deadline: float) -> None:
         self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._process = process = sandbox.start(self._folder.name)
         self._deadline, self._reply_by, self._closed = deadline, math.inf, threading.Event()
@@ -116,7 +116,7 @@ class _Process:
                 self._killed = True
                 self._process.kill()
 
-    def _cause(self, seconds: float) -> Outcome:
+    def _cause(self, seconds: float) -> CaseOutcome:
         if self._process.returncode in _OUT_OF_PROCESSOR_TIME:
             return too_slow(seconds)
         if self._killed:
@@ -126,7 +126,7 @@ class _Process:
         return crashed()
 
 
-def _overdue() -> Outcome:
+def _overdue() -> CaseOutcome:
     cause = f"the notebook's answers had already taken {NOTEBOOK_SECONDS:g} seconds"
     return {"stopped": f"It was not run to its end, because {cause}.", "doubt": cause}
 

@@ -6,18 +6,18 @@ import site
 import subprocess
 import sys
 import tempfile
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from errno import ENOSYS, EPERM
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from lmcourse import material
 from lmcourse.errors import CourseError
+from lmcourse.material import CODE_ROOT, NOTEBOOKS
 
 SCRATCH_BYTES = 64 * 2**20
-_CODE = Path(__file__).resolve().parents[2]  # The worker runs this very copy of the course.
-_WORKER = ["-m", "lmcourse.grading.worker"]
+_WORKER = ["-m", "lmcourse.grading.worker"]  # With CODE_ROOT on its path, it runs this very copy of the course.
 _SETTINGS = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _SETTINGS |= {"PYTHONHASHSEED": "0", "MPLBACKEND": "agg", "PYTHONUTF8": "1"}
 _SYSTEM = ["/usr", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives"]
@@ -31,30 +31,40 @@ _ALLOW = (  # Ubuntu's own profile, which lets bubblewrap make a namespace and k
 )
 
 
-class Unconfined:
-    """A process of its own, with its owner's rights. This is for a learner's own code."""
+class Confinement(ABC):
+    """One way to start the process. Each says for itself what the process may reach: there is no default."""
 
-    def trouble(self, said: str) -> str:
-        return f"Python could not be started to run the answers: reinstall the course. It said: {said}"
-
+    @abstractmethod
     def start(self, folder: str) -> subprocess.Popen[bytes]:
         """`folder` is an empty one, for the process to work in."""
-        return _start([sys.executable, *_WORKER], cwd=folder, env=os.environ | _SETTINGS | {"PYTHONPATH": str(_CODE)})
+
+    def trouble(self, said: str) -> str:
+        """What to tell the user if the process did not start, given the last line that it printed."""
+        return f"Python could not be started to run the answers: reinstall the course. It said: {said}"
 
 
-class AsNobody(Unconfined):
+class Unconfined(Confinement):
+    """A process of its own, with its owner's rights. This is for a learner's own code."""
+
+    def start(self, folder: str) -> subprocess.Popen[bytes]:
+        return _start(
+            [sys.executable, *_WORKER], cwd=folder, env=os.environ | _SETTINGS | {"PYTHONPATH": str(CODE_ROOT)}
+        )
+
+
+class AsNobody(Confinement):
     """For root, in a container that holds one submission and is then thrown away."""
 
     def start(self, folder: str) -> subprocess.Popen[bytes]:
         os.chown(folder, _NOBODY, _NOBODY)
-        settings = _SETTINGS | {"PYTHONPATH": str(_CODE), "HOME": folder}
+        settings = _SETTINGS | {"PYTHONPATH": str(CODE_ROOT), "HOME": folder}
         return _start(
             [sys.executable, *_WORKER], cwd=folder, env=settings, user=_NOBODY, group=_NOBODY, extra_groups=[]
         )
 
 
 @dataclass(frozen=True)
-class Bubblewrap(Unconfined):
+class Bubblewrap(Confinement):
     """It sees Python, the course's two packages and an empty /tmp. `secrets` stay unseen even if among those."""
 
     secrets: tuple[Path, ...] = ()
@@ -75,7 +85,7 @@ class Bubblewrap(Unconfined):
             command = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, folder, *command]
             command += ["--bind", folder, "/tmp"]
         command += ["--dev", "/dev", *self._mounts(), "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/tmp"]
-        settings = _SETTINGS | {"PYTHONPATH": os.pathsep.join([str(_CODE), *_libraries()]), "HOME": "/tmp"}
+        settings = _SETTINGS | {"PYTHONPATH": os.pathsep.join([str(CODE_ROOT), *_libraries()]), "HOME": "/tmp"}
         with tempfile.TemporaryFile() as rules:
             _system_call_filter().export_bpf(rules)
             rules.seek(0)
@@ -83,10 +93,10 @@ class Bubblewrap(Unconfined):
             return _start(command, env=settings, pass_fds=[rules.fileno()])
 
     def _mounts(self) -> list[str]:
-        needed = [*_SYSTEM, sys.base_prefix, sys.prefix, *_libraries(), f"{_CODE}/lmcore", f"{_CODE}/lmcourse"]
+        needed = [*_SYSTEM, sys.base_prefix, sys.prefix, *_libraries(), f"{CODE_ROOT}/lmcore", f"{CODE_ROOT}/lmcourse"]
         shown = {Path(path): Path(path).resolve() for path in needed if Path(path).exists()}
         mounts = {path: ["--ro-bind", str(real), str(path)] for path, real in shown.items()}
-        secrets = [path.resolve() for path in (*self.secrets, material.NOTEBOOKS) if path.exists()]
+        secrets = [path.resolve() for path in (*self.secrets, NOTEBOOKS) if path.exists()]
         covers = {
             path / secret.relative_to(real): secret.is_dir()
             for path, real in shown.items()

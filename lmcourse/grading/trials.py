@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from lmcourse import timelimit
-from lmcourse.exercises.probe import Outcome
+from lmcourse.exercises.probe import CaseOutcome
 from lmcourse.exercises.record import BY_HAND, Case, Record
 from lmcourse.exercises.verdict import FAILED, PASSED, Verdict, agree, judge, not_attempted
 from lmcourse.grading.extract import Answer
@@ -123,7 +123,7 @@ class Trials:
                 break
             self._endless[program.statements[reply["stalled"]]] = _doubt(reply["outcomes"])
         if any(self._endless[program.statements[place]] for place in dropped):
-            doubt: Outcome = {"doubt": "a cell above it, which it may need, was kept waiting until it was stopped"}
+            doubt: CaseOutcome = {"doubt": "a cell above it, which it may need, was kept waiting until it was stopped"}
             reply["outcomes"] = [doubt | outcome for outcome in reply["outcomes"]]
         return reply
 
@@ -149,9 +149,9 @@ def _in_parts(record: Record, reply: Reply) -> Verdict:
     return verdict if verdict.is_done else replace(verdict, share=right / len(record.visible))
 
 
-def _doubt(outcomes: Sequence[Outcome]) -> str:
+def _doubt(outcomes: Sequence[CaseOutcome]) -> str:
     return next((outcome["doubt"] for outcome in outcomes if "doubt" in outcome), "")
 
 
-def _has_value(outcome: Outcome) -> bool:
+def _has_value(outcome: CaseOutcome) -> bool:
     return "value" in outcome and outcome["value"] != {"object": "ellipsis"}

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from lmcourse.exercises.plain import Plain, rounded, to_plain
-from lmcourse.exercises.probe import Outcome
+from lmcourse.exercises.probe import CaseOutcome
 from lmcourse.exercises.record import Case, KnownMistake, Record
 from lmcourse.grading.slots import SCOPE, fill
 
@@ -43,7 +43,7 @@ class Variation:
     def record_for(self, record: Record, numbers: Numbers) -> Record:
         """`record` is the book's."""
 
-        def outcomes(source: str) -> list[Outcome]:
+        def outcomes(source: str) -> list[CaseOutcome]:
             return [{"value": self.stored(value)} for value in values_of(record, run(source, numbers))]
 
         mistakes = [KnownMistake(fill(message, numbers), outcomes(code)) for message, code in self.mistakes.items()]

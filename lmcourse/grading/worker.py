@@ -19,7 +19,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
-from lmcourse.exercises.probe import Outcome, describe, lacking, out_of_time, probe, quietly
+from lmcourse.exercises.probe import CaseOutcome, describe, lacking, out_of_time, probe, quietly
 from lmcourse.grading.namespace import display, new_namespace
 from lmcourse.timelimit import TooSlow, time_limit
 
@@ -42,7 +42,7 @@ class Job(TypedDict):
 
 
 class Reply(TypedDict):
-    outcomes: list[Outcome]
+    outcomes: list[CaseOutcome]
     problems: list[str]  # Errors raised by the program itself, before any case.
     stalled: NotRequired[int]  # A spare statement that never ended, so that no case was reached.
 
@@ -94,7 +94,7 @@ def run(job: Job, begin: Callable[[int | None], None] = lambda statement: None) 
     return {"outcomes": outcomes, "problems": problems}
 
 
-def stopped(job: Job, outcome: Outcome, statement: int | None) -> Reply:
+def stopped(job: Job, outcome: CaseOutcome, statement: int | None) -> Reply:
     reply: Reply = {"outcomes": [outcome] * len(job["cases"]), "problems": []}
     if statement is not None and statement in job.get("spare", ()):
         reply["stalled"] = statement

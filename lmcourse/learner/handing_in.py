@@ -10,10 +10,10 @@ from lmcourse.exercises.record import SUFFIX, Sheet, sheets_for, without_checks
 from lmcourse.exercises.verdict import PASSED
 from lmcourse.files import write_zip
 from lmcourse.grading.archives import folder_files
-from lmcourse.grading.marking import Mark, mark_notebook
+from lmcourse.grading.marking import AutomaticMark, mark_notebook
 from lmcourse.grading.modules import with_modules_beside
 from lmcourse.grading.own_numbers import typed_id, was_shown_other
-from lmcourse.grading.student import Copy, best_of, survey, written_answers
+from lmcourse.grading.student_files import Copy, best_of, survey, written_answers
 from lmcourse.grading.submission import Notebook, is_notebook
 from lmcourse.material import chapter_named
 
@@ -21,7 +21,7 @@ from lmcourse.material import chapter_named
 @dataclass(frozen=True)
 class Packed:
     path: Path
-    checked: list[tuple[Path, Sheet, list[Mark]]]
+    checked: list[tuple[Path, Sheet, list[AutomaticMark]]]
     warnings: list[str]
 
 

@@ -10,19 +10,19 @@ from rich.text import Text
 
 from lmcourse.exercises.record import Sheet
 from lmcourse.exercises.verdict import FAILED, FORM_ONLY, NOT_ATTEMPTED, PASSED
-from lmcourse.grading.marking import Mark
+from lmcourse.grading.marking import AutomaticMark
 from lmcourse.terminal import as_text, say
 
-Checked = Sequence[tuple[Path, Sheet, list[Mark]]]
+Checked = Sequence[tuple[Path, Sheet, list[AutomaticMark]]]
 
 _STYLES = {PASSED: "green", FAILED: "red", NOT_ATTEMPTED: "dim", FORM_ONLY: "blue"}
 
 
-def _points(marks: Sequence[Mark]) -> tuple[int, int]:
+def _points(marks: Sequence[AutomaticMark]) -> tuple[int, int]:
     return sum(mark.points for mark in marks), sum(mark.record.points for mark in marks)
 
 
-def _total(marks: Sequence[Mark], score: int, most: int) -> str:
+def _total(marks: Sequence[AutomaticMark], score: int, most: int) -> str:
     unchecked = sum(mark.record.points for mark in marks if mark.verdict.status == FORM_ONLY)
     rest = f" The answers for {unchecked} more have the right form, and are checked only once you hand them in."
     return f"{score} of {most} automatic points.{rest if unchecked else ''}"

@@ -8,7 +8,7 @@ from lmcourse import material
 from lmcourse.errors import CourseError
 from lmcourse.exercises.record import Sheet, sheets_for, without_checks
 from lmcourse.files import write_file
-from lmcourse.grading.marking import Mark, mark_notebook
+from lmcourse.grading.marking import AutomaticMark, mark_notebook
 from lmcourse.grading.modules import with_modules_beside
 from lmcourse.grading.submission import Notebook, files_in, is_notebook, read_cells, read_notebook, sheets_in
 
@@ -24,7 +24,7 @@ class Copied:
 
 @dataclass
 class Checked:
-    notebooks: list[tuple[Path, Sheet, list[Mark]]] = field(default_factory=list)
+    notebooks: list[tuple[Path, Sheet, list[AutomaticMark]]] = field(default_factory=list)
     unreadable: dict[Path, str] = field(default_factory=dict)  # Each with its cause.
 
 

@@ -5,7 +5,7 @@ from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
-from lmcourse.authoring.drawing import tried
+from lmcourse.authoring.drawing_numbers import tried
 from lmcourse.authoring.recording import Recording
 from lmcourse.errors import CourseError
 from lmcourse.grading.variants import Variation
@@ -13,15 +13,15 @@ from lmcourse.term import gradebook
 from lmcourse.term.assignments import Assignment
 from lmcourse.term.batch import Machines, Progress, open_batch, write_down
 from lmcourse.term.bundle import bundle_path, write_bundle
+from lmcourse.term.feedback_and_reports import write_feedback_and_reports
 from lmcourse.term.folder import ClassFolder
 from lmcourse.term.frozen import Frozen, differences, freeze, items_of, kept
 from lmcourse.term.marks import Mark, carried
-from lmcourse.term.ownership import Owners
-from lmcourse.term.pages import publish
-from lmcourse.term.paper import Paper, Scheme
+from lmcourse.term.notebook_ids import IdChecker
 from lmcourse.term.results import Result
 from lmcourse.term.sources import exercises_named, record_chapter
-from lmcourse.term.standings import Standing, number, standings_in
+from lmcourse.term.student_grades import StudentGrade, grades_in, number
+from lmcourse.term.student_work import MarkingScheme, StudentWork
 
 _ONLY_ANSWERS = "0.1 kept no notebooks: an answer that needs another cell keeps its verdict until its file is graded."
 
@@ -44,17 +44,17 @@ def amend(
     frozen = [_knowing(each, before) for each in freeze(recordings, old.name, new.skipped, varied)]
     new.amended = sorted({*old.amended, *differences(before, frozen, hidden_too=False)})
     new.items, new.version, new.inherited, new.unsure = items_of(frozen), "", False, False
-    scheme, results = Scheme(new, frozen, Owners(folder, new)), folder.results(old.name)
+    scheme, results = MarkingScheme(new, frozen, IdChecker(folder, new)), folder.results(old.name)
     with open_batch(machines, course, folder.path) as batch:
-        papers = (Paper(folder, scheme, result, None, ()) for result in results.values())
-        marked = list(progress(batch.marked(papers), len(results)))
+        submitted = (StudentWork(folder, scheme, result, None, ()) for result in results.values())
+        marked = list(progress(batch.marked(submitted), len(results)))
 
     changed = differences(before, frozen) if before else []
     lines = [f"These differ from the course: {', '.join(changed)}."] * bool(changed)
     lines += [f"{old.name} would be out of {new.points}, not {old.points}."] * (new.points != old.points)
-    standings = [x for x in standings_in(folder, unplaced_too=True) if x.assignment is old and x.result.outcomes]
-    changes = list(_changes(standings, new, {result.author: result for _, result in marked}))
-    lines += [*changes, f"{len(changes)} of {len(standings)} marks would change."]
+    grades = [x for x in grades_in(folder, unplaced_too=True) if x.assignment is old and x.result.outcomes]
+    changes = list(_changes(grades, new, {result.author: result for _, result in marked}))
+    lines += [*changes, f"{len(changes)} of {len(grades)} marks would change."]
     if any(attempt.rebuilt for result in results.values() for attempt in result.counting.values()):
         lines.append(_ONLY_ANSWERS)
     if not agree(lines):
@@ -64,10 +64,10 @@ def amend(
     folder.save()  # From here on, a result of the old version is one that the next `grade` works out again.
     if marked:
         with gradebook.open_gradebook(folder.gradebook) as book:
-            write_down(folder, book, scheme, ((paper, replace(x, version=new.version)) for paper, x in marked))
+            write_down(folder, book, scheme, ((work, replace(x, version=new.version)) for work, x in marked))
     if bundle_path(folder, new).exists():
         write_bundle(folder, new, frozen)
-    publish(folder)
+    write_feedback_and_reports(folder)
     return True
 
 
@@ -90,9 +90,9 @@ def _knowing(frozen: Frozen, before: Sequence[Frozen]) -> Frozen:
     return replace(frozen, sheet=replace(frozen.sheet, lesson=list(dict.fromkeys([*released, *frozen.sheet.lesson]))))
 
 
-def _changes(standings: Sequence[Standing], new: Assignment, results: Mapping[str, Result]) -> Iterator[str]:
+def _changes(grades: Sequence[StudentGrade], new: Assignment, results: Mapping[str, Result]) -> Iterator[str]:
     points = {item.id: item.points for item in new.items}
-    for now in standings:
+    for now in grades:
         result = replace(results[now.result.author], version=new.version)
         marks = {x.id: carried(now.marks.get(x.id, Mark()), x, points[x.id], new.credit) for x in result.outcomes}
         then = replace(now, assignment=new, result=result, marks=marks)

@@ -7,13 +7,13 @@ from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 
-import lmcore
 from lmcourse.files import write_zip
 from lmcourse.grading.gradescope import CASES
+from lmcourse.material import CODE_ROOT
 from lmcourse.term.assignments import Assignment
 from lmcourse.term.bundle import students_sheet
 from lmcourse.term.frozen import Frozen
-from lmcourse.term.ownership import ids_of
+from lmcourse.term.notebook_ids import ids_of
 from lmcourse.term.people import Student
 
 _SETUP = """#!/usr/bin/env bash
@@ -40,12 +40,11 @@ def write_autograder(
 ) -> None:
     """It holds the course's code, the values that the cases should give, the solutions, and the students' ids."""
     credit, exam = (assignment.credit, assignment.exam) if assignment else (True, False)
-    root = Path(lmcore.__file__).parents[1]
     files: dict[str, str | bytes] = {
-        file.relative_to(root).as_posix(): file.read_bytes()
+        file.relative_to(CODE_ROOT).as_posix(): file.read_bytes()
         for package in ("lmcore", "lmcourse")
-        for file in sorted((root / package).rglob("*"))
-        if file.is_file() and {"__pycache__", "student"}.isdisjoint(file.relative_to(root).parts)
+        for file in sorted((CODE_ROOT / package).rglob("*"))
+        if file.is_file() and {"__pycache__", "student"}.isdisjoint(file.relative_to(CODE_ROOT).parts)
     }
     hidden = {name: list(map(asdict, cases)) for each in frozen for name, cases in each.hidden.items()}
     references = {name: each.references[name] for each in frozen for name in each.hidden if credit}

@@ -1,4 +1,4 @@
-"""Marking many papers. Workers give verdicts, and this process alone writes them down."""
+"""Marking many students' work. Workers give verdicts, and this process alone writes them down."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,17 +14,17 @@ from lmcourse.exercises.verdict import PASSED, Verdict
 from lmcourse.grading.extract import Answer
 from lmcourse.grading.marking import Work
 from lmcourse.grading.runner import require_working
-from lmcourse.grading.sandbox import Bubblewrap, Unconfined
+from lmcourse.grading.sandbox import Bubblewrap, Confinement, Unconfined
 from lmcourse.grading.trials import Question
 from lmcourse.term import formgrader, gradebook, pools
 from lmcourse.term.assignments import Assignment
 from lmcourse.term.folder import ClassFolder
 from lmcourse.term.frozen import Frozen
-from lmcourse.term.ownership import Owners
-from lmcourse.term.paper import Paper, Scheme
+from lmcourse.term.notebook_ids import IdChecker
 from lmcourse.term.results import Result
+from lmcourse.term.student_work import MarkingScheme, StudentWork
 
-Marked = tuple[Paper, Result]
+Marked = tuple[StudentWork, Result]
 Progress = Callable[[Iterable[Marked], int], Iterable[Marked]]
 
 
@@ -37,11 +37,11 @@ class Machines:
 @dataclass
 class Batch:
     pool: Executor
-    depth: int  # How many papers to keep in the pool's queue.
-    sandbox: Unconfined
+    depth: int  # How many students' work to keep in the pool's queue.
+    sandbox: Confinement
     answers_run: int = 0
 
-    def scheme(self, folder: ClassFolder, assignment: Assignment, frozen: Sequence[Frozen]) -> Scheme:
+    def scheme(self, folder: ClassFolder, assignment: Assignment, frozen: Sequence[Frozen]) -> MarkingScheme:
         """Cases may use the course's code, so after an upgrade the solutions are tried on them first."""
         jobs = []
         for each in (each for each in frozen if each.code != pools.code_version()):
@@ -50,19 +50,19 @@ class Batch:
                 self._submit(Work([Question(x, answers[x.id], each.hidden[x.id]) for x in each.sheet.automatic]))
             )
         unsound = {name for job in jobs for name, verdict in _verdicts(job).items() if verdict.status != PASSED}
-        return Scheme(assignment, frozen, Owners(folder, assignment), unsound)
+        return MarkingScheme(assignment, frozen, IdChecker(folder, assignment), unsound)
 
-    def marked(self, papers: Iterable[Paper]) -> Iterator[Marked]:
-        queue: deque[tuple[Paper, list[Future[dict[str, Verdict]]]]] = deque()
+    def marked(self, submitted: Iterable[StudentWork]) -> Iterator[Marked]:
+        queue: deque[tuple[StudentWork, list[Future[dict[str, Verdict]]]]] = deque()
 
         def finished(keep: int) -> Iterator[Marked]:
             while len(queue) > keep:
-                paper, jobs = queue.popleft()
-                yield paper, paper.result(map(_verdicts, jobs))
+                student_work, jobs = queue.popleft()
+                yield student_work, student_work.result(map(_verdicts, jobs))
 
-        for paper in papers:
-            self.answers_run += sum(bool(each.answer.program) for work in paper.works for each in work.waiting)
-            queue.append((paper, [self._submit(work) for work in paper.works]))
+        for student_work in submitted:
+            self.answers_run += sum(bool(each.answer.program) for work in student_work.to_run for each in work.waiting)
+            queue.append((student_work, [self._submit(work) for work in student_work.to_run]))
             yield from finished(self.depth)
         yield from finished(0)
 
@@ -80,12 +80,12 @@ def open_batch(machines: Machines, course: Path, *secrets: Path) -> Iterator[Bat
         yield Batch(pool, depth, sandbox)
 
 
-def write_down(folder: ClassFolder, book: Gradebook, scheme: Scheme, marked: Iterable[Marked]) -> None:
-    """Each result goes last. If the run is killed before that, the next one does all of that paper again."""
+def write_down(folder: ClassFolder, book: Gradebook, scheme: MarkingScheme, marked: Iterable[Marked]) -> None:
+    """Each result goes last. If the run is killed before that, the next one does all of that student's work again."""
     gradebook.add_assignment(book, scheme.assignment.name, scheme.frozen)
     formgrader.prepare(folder)
-    for paper, result in marked:
-        for attempt, notebook in paper.arrived:
+    for student_work, result in marked:
+        for attempt, notebook in student_work.arrived:
             folder.keep_notebook(result, attempt, notebook)
         gradebook.store(book, folder.people.students[result.author], scheme.assignment, result)
         formgrader.write_notebooks(folder, scheme.frozen, result)

@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 
 from lmcourse.errors import CourseError
-from lmcourse.term.columns import Gradebook, amount, choose_column, matched, standing_in
+from lmcourse.term.columns import Gradebook, amount, choose_column, grade_to_enter, matched
 from lmcourse.term.export import Export
 from lmcourse.term.people import Student, could_be
 from lmcourse.term.roster import entries_in, is_canvas
-from lmcourse.term.standings import group_warning, number
-from lmcourse.term.tables import Table, as_csv, plain, read_table
+from lmcourse.term.spreadsheets import Table, as_csv, plain, read_table
+from lmcourse.term.student_grades import group_warning, number
 
 _IDENTITY = ["Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID", "Integration ID", "Root Account"]
 _CANVAS = Gradebook("Canvas", re.compile(r"(?P<name>.*?)\s*\((?P<id>\d+)\)"), "EX", ["N/A"])
@@ -29,16 +29,16 @@ def fill_gradebook(export: Export, path: Path) -> str:
         before = "" if place is None else table.rows[line][place]
         if student:
             _link(export, student, entry.keys["canvas"])
-        standing, is_excused = standing_in(export, _CANVAS, student, before)
-        if standing:
-            is_group = standing.result.author in assignment.groups.values()
-            if not is_group and not could_be(label := standing.result.sent_as, entry.name):
+        grade, is_excused = grade_to_enter(export, _CANVAS, student, before)
+        if grade:
+            is_group = grade.result.author in assignment.groups.values()
+            if not is_group and not could_be(label := grade.result.sent_as, entry.name):
                 groups.append(f"{entry.name}: {group_warning(label)}")
         if is_excused:
             cell = _CANVAS.excused
             export.remarks.append(f"{entry.name}: excused")
         else:
-            mark = export.mark(standing, entry.name, most, old := amount(before))
+            mark = export.mark(grade, entry.name, most, old := amount(before))
             cell = number(mark) if mark is not None else before if old is None else f"{old:.10g}"
         rows.append([*(table.rows[line][each] for each in kept), cell])
     export.remarks += [each for each in groups if each not in export.remarks]

@@ -11,8 +11,8 @@ from lmcourse.term.export import Export
 from lmcourse.term.people import Student
 from lmcourse.term.results import EXCUSED
 from lmcourse.term.roster import Entry
-from lmcourse.term.standings import Standing
-from lmcourse.term.tables import Table, plain
+from lmcourse.term.spreadsheets import Table, plain
+from lmcourse.term.student_grades import StudentGrade
 
 
 @dataclass(frozen=True)
@@ -85,14 +85,16 @@ def matched(export: Export, entries: Mapping[int, Entry]) -> Iterator[tuple[int,
         yield line, entry, student
 
 
-def standing_in(export: Export, book: Gradebook, student: Student | None, cell: str) -> tuple[Standing | None, bool]:
+def grade_to_enter(
+    export: Export, book: Gradebook, student: Student | None, cell: str
+) -> tuple[StudentGrade | None, bool]:
     """And whether they are excused, here or in the sheet. An excusal in the sheet is remembered."""
     if not student:
         return None, book.excuses(cell)
     from_sheet = export.assignment.from_sheet
     from_sheet[student.id] = replace(from_sheet.get(student.id, FromSheet()), excused=book.excuses(cell))
-    standing = export.standing(student)
-    return standing, standing.status == EXCUSED
+    grade = export.grade_for(student)
+    return grade, grade.status == EXCUSED
 
 
 def amount(text: str) -> float | None:

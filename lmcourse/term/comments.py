@@ -10,7 +10,7 @@ from lmcourse.term.folder import undamaged
 from lmcourse.term.moodle import Worksheet
 from lmcourse.term.results import EXCUSED
 from lmcourse.term.returning import Outbox
-from lmcourse.term.standings import Standing, number
+from lmcourse.term.student_grades import StudentGrade, number
 
 
 def comments_column(sheet: Worksheet, title: str) -> int:
@@ -27,9 +27,9 @@ def write_comments(outbox: Outbox, sheet: Worksheet, place: int, out: Path) -> i
         ours: dict[str, list[str]] = dict(json.loads(record.read_bytes())) if record.exists() else {}
     written, kept = [], []
     for row in sheet.rows:
-        if not row.student or not (standing := outbox.ready.get(row.student.id)):
+        if not row.student or not (grade := outbox.ready.get(row.student.id)):
             continue
-        earlier, text = ours.get(row.participant, []), _comment(standing)
+        earlier, text = ours.get(row.participant, []), _comment(grade)
         if row.cells[place] and html.unescape(row.cells[place]) not in earlier:
             kept.append(row.student.id)
             continue
@@ -44,18 +44,18 @@ def write_comments(outbox: Outbox, sheet: Worksheet, place: int, out: Path) -> i
     return len(written)
 
 
-def _comment(standing: Standing) -> str:
+def _comment(grade: StudentGrade) -> str:
     """It starts with a word of ours, so no spreadsheet runs it, and quotes nothing that a student wrote."""
-    assignment, scores = standing.assignment, standing.scores
-    if standing.score is None:
+    assignment, scores = grade.assignment, grade.scores
+    if grade.score is None:
         return "There is no score, because no notebook of this assignment could be read."
-    pending = {*standing.to_mark, *standing.in_doubt}
-    so_far = " so far" if pending or standing.doubts else ""
-    parts = [f"You scored {number(standing.score)} of {assignment.points}{so_far}."]
-    if standing.status == EXCUSED:
+    pending = {*grade.to_mark, *grade.in_doubt}
+    so_far = " so far" if pending or grade.doubts else ""
+    parts = [f"You scored {number(grade.score)} of {assignment.points}{so_far}."]
+    if grade.status == EXCUSED:
         parts.append("You are excused, so it does not count.")
-    elif (days := standing.days_late) and standing.final_score != standing.score:
-        parts.append(f"It was {days} day{'s' * (days > 1)} late, so it counts as {number(standing.final_score)}.")
+    elif (days := grade.days_late) and grade.final_score != grade.score:
+        parts.append(f"It was {days} day{'s' * (days > 1)} late, so it counts as {number(grade.final_score)}.")
     lost = [x.title for x in assignment.items if scores.get(x.id, 0) < x.points and x.id not in pending]
     if lost:
         more = f"; and {len(lost) - 3} more" if len(lost) > 3 else ""

@@ -14,7 +14,7 @@ from lmcourse.term.exchange import COURSE_ID, Submission, submissions_in
 from lmcourse.term.inbox import TIMESTAMP
 from lmcourse.term.people import safe_name
 from lmcourse.term.returning import Outbox
-from lmcourse.term.standings import Standing
+from lmcourse.term.student_grades import StudentGrade
 
 
 def hand_back(outbox: Outbox, exchange: Path) -> int:
@@ -32,7 +32,7 @@ def hand_back(outbox: Outbox, exchange: Path) -> int:
             outbox.remarks.append(f"{login} has a submission that is not graded: collect and grade it.")
             continue
         # A login that is not on the roster has no page of its own once `class share` has given its work to someone.
-        own = outbox.standings.get(student.id)
+        own = outbox.grades.get(student.id)
         sharers = [own] if own else by_author.get(student.id, [])
         if not any(each.student.id in outbox.ready for each in sharers):
             continue
@@ -68,8 +68,8 @@ def _page_names(submission: Submission) -> list[str]:
     return [f"{notebook_hash(secret=secret, notebook_id=stem)}.html" for stem in stems if secret]
 
 
-def _graded_times(outbox: Outbox, standing: Standing) -> list[int]:
-    times = (read_stamp(attempt.stamp, outbox.folder.zone) for attempt in standing.result.attempts)
+def _graded_times(outbox: Outbox, grade: StudentGrade) -> list[int]:
+    times = (read_stamp(attempt.stamp, outbox.folder.zone) for attempt in grade.result.attempts)
     return [int(time.timestamp()) for time in times if time]
 
 

@@ -7,10 +7,10 @@ from lmcourse.errors import CourseError
 from lmcourse.term.assignments import Assignment
 from lmcourse.term.folder import ClassFolder
 from lmcourse.term.gradebook import marks_in, open_gradebook
-from lmcourse.term.ownership import Owners
+from lmcourse.term.notebook_ids import IdChecker
 from lmcourse.term.people import Student
 from lmcourse.term.results import EXCUSED, GRADED, MISSING, NEEDS_MARKING, PARTLY_UNREADABLE
-from lmcourse.term.standings import Standing, number, standing_of
+from lmcourse.term.student_grades import StudentGrade, grade_of, number
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Export:
             raise CourseError(f"{self.assignment.name} has not been graded in {self.folder.path}")
         self.results = self.folder.results(self.assignment.name)
         self._unused = {author for author, result in self.results.items() if result.outcomes or result.unread}
-        self._owners = Owners(self.folder, self.assignment)
+        self._id_checker = IdChecker(self.folder, self.assignment)
         self._read_marks()
 
     def _read_marks(self) -> None:
@@ -44,29 +44,29 @@ class Export:
         labels = ({"label": value} for kind, value in keys.items() if kind in ("login", "number", "email"))
         return next(filter(None, (people.find(each, "", taken) for each in (keys, *labels))), None)
 
-    def standing(self, student: Student) -> Standing:
+    def grade_for(self, student: Student) -> StudentGrade:
         self._unused -= {student.id, author := self.assignment.author_for(student.id)}
         own = self.results.get(student.id)
-        if author in self.results and (changed := self._owners.settle([self.results[author]])):
+        if author in self.results and (changed := self._id_checker.settle([self.results[author]])):
             self.results[author] = changed[0]  # The sheet has shown whose id is in it.
             self._read_marks()
         if own and own.outcomes and author != student.id and not self.assignment.sharing(student.id):
             self.remarks.append(f"Other work is filed under {student.id} too, but their mark is that of {author}")
-        return standing_of(self.folder, self.assignment, student, self.results.get(author), self._marks)
+        return grade_of(self.folder, self.assignment, student, self.results.get(author), self._marks)
 
-    def mark(self, standing: Standing | None, name: str, most: float, before: float | None) -> float | None:
+    def mark(self, grade: StudentGrade | None, name: str, most: float, before: float | None) -> float | None:
         """Out of `most`. `before` is what the sheet has already."""
-        status = standing.status if standing else MISSING
+        status = grade.status if grade else MISSING
         ready = status == GRADED or (self.unfinished and status in (NEEDS_MARKING, PARTLY_UNREADABLE))
-        score = standing.final_score if standing and ready else None
+        score = grade.final_score if grade and ready else None
         if status == MISSING and self.zero_missing and before is None:  # A mark given by other means is left alone.
             score = 0
-            self.zeroed.append(standing.student if standing else None)
+            self.zeroed.append(grade.student if grade else None)
         if score is None:
-            causes = f" ({'; '.join(standing.doubts)})" if standing and standing.doubts and status != EXCUSED else ""
+            causes = f" ({'; '.join(grade.doubts)})" if grade and grade.doubts and status != EXCUSED else ""
             self.remarks.append(f"{name}: {status}{causes}, so no mark is written")
             return None
-        self.remarks += [f"{name}: {warning}" for warning in (standing.warnings if standing else ())]
+        self.remarks += [f"{name}: {warning}" for warning in (grade.warnings if grade else ())]
         self.filled += 1
         mark = round(score / self.assignment.points * most, 2)
         if before is not None and mark < before:

@@ -8,12 +8,12 @@ from markupsafe import Markup
 
 from lmcourse.exercises.verdict import FAILED, NOT_ATTEMPTED, PASSED
 from lmcourse.term.assignments import Item
+from lmcourse.term.exercise_statement import statement_of
 from lmcourse.term.folder import ClassFolder
 from lmcourse.term.prose_cache import AsHtml, afresh
 from lmcourse.term.rendering import render
-from lmcourse.term.results import Outcome
-from lmcourse.term.standings import Standing, number
-from lmcourse.term.statements import statement_of
+from lmcourse.term.results import ExerciseOutcome
+from lmcourse.term.student_grades import StudentGrade, number
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,15 @@ class Card:
     read_again: bool = False
 
 
-def feedback_page(folder: ClassFolder, standing: Standing, as_html: AsHtml = afresh) -> str:
-    assignment, outcomes = standing.assignment, {outcome.id: outcome for outcome in standing.result.outcomes}
+def feedback_page(folder: ClassFolder, grade: StudentGrade, as_html: AsHtml = afresh) -> str:
+    assignment, outcomes = grade.assignment, {outcome.id: outcome for outcome in grade.result.outcomes}
     items = [item for item in assignment.items if item.id in outcomes]
     chapter_number, _, chapter_name = assignment.chapter.partition("-")
     return render(
         "feedback.html",
-        standing=standing,
+        grade=grade,
         assignment=assignment,
-        exercises=[(item, outcomes[item.id], _card(standing, item, outcomes[item.id])) for item in items],
+        exercises=[(item, outcomes[item.id], _card(grade, item, outcomes[item.id])) for item in items],
         questions=_written_questions(folder, assignment.name, assignment.frozen) if assignment.frozen else {},
         links={item.id: _link(folder.book, assignment.chapter, item) for item in items},
         chapter=f"{int(chapter_number)} ({chapter_name.replace('-', ' ')})"
@@ -46,17 +46,17 @@ def feedback_page(folder: ClassFolder, standing: Standing, as_html: AsHtml = afr
     )
 
 
-def _card(standing: Standing, item: Item, outcome: Outcome) -> Card:
-    mark, score, verdict = standing.marks[item.id], standing.scores[item.id], outcome.verdict
+def _card(grade: StudentGrade, item: Item, outcome: ExerciseOutcome) -> Card:
+    mark, score, verdict = grade.marks[item.id], grade.scores[item.id], outcome.verdict
     if outcome.refused and mark.given is None:
         return Card(f"not accepted, {number(score)} of {item.points}", FAILED, f"It earns nothing: {outcome.withheld}.")
     if outcome.withheld and mark.given is None:
         said = f"This earns nothing until your teacher accepts it: {outcome.withheld}."
         return Card(f"to be reviewed, out of {item.points}", said=said)
-    if item.id in standing.to_mark:
+    if item.id in grade.to_mark:
         return Card(f"to be marked, out of {item.points}")
 
-    if item.id in standing.in_doubt:
+    if item.id in grade.in_doubt:
         word = "to be reviewed"
     elif mark.given is not None or mark.extra:
         word = "marked"

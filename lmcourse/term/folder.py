@@ -10,15 +10,12 @@ All else in it is made from these.
 """
 
 import json
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from lmcourse.errors import CourseError
 from lmcourse.files import write_file
@@ -32,7 +29,7 @@ from lmcourse.term.results import Attempt, Result
 from lmcourse.term.weighting import Rule
 
 VERSION = 2
-_BACKUP = "restore it from a backup"
+RESTORE = "restore it from a backup"
 
 
 class ClassFolder:
@@ -88,7 +85,7 @@ class ClassFolder:
                 times.update({student: meant.get(time, time) for student, time in times.items()})
 
     def frozen(self, assignment: Assignment) -> list[Frozen]:
-        with undamaged(path := self.path / "assignments" / assignment.name / f"{assignment.frozen}.json", _BACKUP):
+        with undamaged(path := self.path / "assignments" / assignment.name / f"{assignment.frozen}.json", RESTORE):
             return [Frozen.from_json(each) for each in json.loads(path.read_bytes())]
 
     def freeze(self, assignment: Assignment, frozen: Sequence[Frozen]) -> None:
@@ -103,7 +100,7 @@ class ClassFolder:
 
     def result(self, author: str, name: str) -> Result | None:
         with undamaged(
-            path := self._result_path(author, name), f"{_BACKUP}, or delete it and grade that student again"
+            path := self._result_path(author, name), f"{RESTORE}, or delete it and grade that student again"
         ):
             return Result.from_json(json.loads(path.read_bytes())) if path.exists() else None
 
@@ -115,7 +112,7 @@ class ClassFolder:
         write_file(self._result_path(result.author, result.assignment), json.dumps(asdict(result)))
 
     def notebook(self, result: Result, attempt: Attempt) -> Notebook:
-        with undamaged(path := self._attempt_path(result, attempt), _BACKUP):
+        with undamaged(path := self._attempt_path(result, attempt), RESTORE):
             return attempts.from_file(path.read_bytes(), str(path))
 
     def keep_notebook(self, result: Result, attempt: Attempt, notebook: Notebook) -> None:
@@ -126,40 +123,6 @@ class ClassFolder:
 
     def _attempt_path(self, result: Result, attempt: Attempt) -> Path:
         return self.path / "attempts" / result.author / result.assignment / f"{attempt.notebook}-{attempt.digest}.ipynb"
-
-
-@contextmanager
-def open_class(path: Path, create: bool = True) -> Iterator[ClassFolder]:
-    """One command at a time has the folder. Its changes to the settings are saved if it succeeds."""
-    if not create and not (path / "class.json").is_file():
-        raise CourseError(f"{path} is not a class folder: it has no class.json")
-    is_new = not path.exists()
-    path.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(path / ".lock", timeout=0):
-            yield (folder := _load(path))
-            folder.save()
-    except Timeout:
-        raise CourseError(f"another lmcourse command is still working in {path}") from None
-    except CourseError:
-        if is_new and not (path / "class.json").exists():
-            shutil.rmtree(path, ignore_errors=True)
-        raise
-
-
-def _load(path: Path) -> ClassFolder:
-    with undamaged(file := path / "class.json", _BACKUP):
-        stored: dict[str, Any] = json.loads(file.read_bytes()) if file.exists() else {"version": VERSION}
-        if stored["version"] > VERSION:
-            raise CourseError(f"{file} was written by a newer version of the course: upgrade lmcourse")
-        if file.exists() and "students" not in stored:
-            raise ValueError("it has no list of students")
-        folder = ClassFolder(path, stored)
-        if stored["version"] == 1:
-            from lmcourse.term.migration import from_version_1
-
-            from_version_1(folder, stored)
-        return folder
 
 
 @contextmanager

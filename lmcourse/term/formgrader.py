@@ -15,12 +15,12 @@ from nbgrader.apps.api import NbGraderAPI
 
 from lmcourse.environment import server_options
 from lmcourse.files import write_file
+from lmcourse.term.exercise_statement import statement_of
 from lmcourse.term.folder import ClassFolder
 from lmcourse.term.frozen import Frozen
 from lmcourse.term.gradebook import name_student, open_gradebook
 from lmcourse.term.prose_cache import afresh
-from lmcourse.term.results import Outcome, Result
-from lmcourse.term.statements import statement_of
+from lmcourse.term.results import ExerciseOutcome, Result
 
 _CONFIG = """
 # Lets nbgrader's formgrader open this class, for marking only: run `lmcourse class mark`.
@@ -98,7 +98,7 @@ def serve(folder: ClassFolder, browser: bool, port: int | None) -> None:
         server.terminate()
 
 
-def _cells(frozen: Frozen, outcome: Outcome) -> list[dict[str, Any]]:
+def _cells(frozen: Frozen, outcome: ExerciseOutcome) -> list[dict[str, Any]]:
     question, answer, *check = frozen.cells_of(outcome.id)
     statement = statement_of(frozen, outcome.id)
     parts = [statement.heading, outcome.question or statement.question]
@@ -116,7 +116,7 @@ def _sealed(html: str, kind: str) -> str:
     return f'<div class="{kind}">{html.translate({ord(sign): f"&#{ord(sign)};" for sign in _READ_AGAIN})}</div>'
 
 
-def _shown(outcome: Outcome) -> list[dict[str, Any]]:
+def _shown(outcome: ExerciseOutcome) -> list[dict[str, Any]]:
     lines = []
     if verdict := outcome.verdict:
         lines.append(f"{verdict.status}: {verdict.message}")

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from lmcourse.authoring.declaration import Written, tidy
-from lmcourse.authoring.drawing import pool_of, tried
+from lmcourse.authoring.drawing_numbers import pool_of, tried
 from lmcourse.authoring.lesson import Lesson, Task
 from lmcourse.authoring.notebooks import build_notebook
 from lmcourse.authoring.recording import Recording

@@ -1,4 +1,4 @@
-"""`lmcourse grade`: from a download to every student's standing."""
+"""`lmcourse grade`: from a download to every student's grade."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -9,21 +9,22 @@ from lmcourse.authoring.lesson import lesson_paths, read_lesson
 from lmcourse.authoring.recording import outline_lesson
 from lmcourse.errors import CourseError
 from lmcourse.exercises.record import Record, Sheet
-from lmcourse.grading.student import survey
+from lmcourse.grading.student_files import survey
 from lmcourse.material import chapter_named
 from lmcourse.term import gradebook, migration
 from lmcourse.term.assignments import Assignment, find_assignment
 from lmcourse.term.batch import Machines, Progress, open_batch, write_down
-from lmcourse.term.folder import ClassFolder, open_class
+from lmcourse.term.feedback_and_reports import write_feedback_and_reports
+from lmcourse.term.folder import ClassFolder
 from lmcourse.term.frozen import Frozen, differences, freeze, kept
 from lmcourse.term.inbox import open_download
+from lmcourse.term.opening import open_class
 from lmcourse.term.owners import author_of, identify
-from lmcourse.term.pages import publish
-from lmcourse.term.paper import Delivery, Paper, Scheme
 from lmcourse.term.results import MISSING, NEEDS_REVIEW, Result
 from lmcourse.term.routing import Router
 from lmcourse.term.sources import record_chapter
-from lmcourse.term.standings import Standing
+from lmcourse.term.student_grades import StudentGrade
+from lmcourse.term.student_work import Delivery, MarkingScheme, StudentWork
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Options:
 
 @dataclass
 class Summary:
-    standings: list[Standing]
+    grades: list[StudentGrade]
     answers_run: int
     remarks: list[str]
 
@@ -66,12 +67,12 @@ def grade(submissions: Path, class_folder: Path, course: Path, options: Options,
                 folder.save()
                 scheme = batch.scheme(folder, assignment, frozen[name])
                 due = list(_due(folder, scheme, deliveries, gradebook.marks_in(book), options.afresh))
-                papers = (Paper(folder, scheme, *each) for each in due)
-                write_down(folder, book, scheme, progress(batch.marked(papers), len(due)))
+                submitted = (StudentWork(folder, scheme, *each) for each in due)
+                write_down(folder, book, scheme, progress(batch.marked(submitted), len(due)))
                 touched |= {(earlier.author, name) for earlier, *_ in due}
-        standings = [each for each in publish(folder) if each.assignment.name in names]
+        grades = [each for each in write_feedback_and_reports(folder) if each.assignment.name in names]
     shown = [
-        x for x in standings if (x.result.author, x.assignment.name) in touched or x.status in (MISSING, NEEDS_REVIEW)
+        x for x in grades if (x.result.author, x.assignment.name) in touched or x.status in (MISSING, NEEDS_REVIEW)
     ]
     return Summary(shown, batch.answers_run, remarks)
 
@@ -126,9 +127,13 @@ def _frozen(folder: ClassFolder, name: str, course: Path, remarks: list[str]) ->
 
 
 def _due(
-    folder: ClassFolder, scheme: Scheme, deliveries: Mapping[str, Delivery | None], marks: gradebook.Marks, afresh: bool
+    folder: ClassFolder,
+    scheme: MarkingScheme,
+    deliveries: Mapping[str, Delivery | None],
+    marks: gradebook.Marks,
+    afresh: bool,
 ) -> Iterator[tuple[Result, Delivery | None, list[str]]]:
-    """The papers in this download, and any that is not finished, each with the answers to run even if unchanged."""
+    """The work in this download, and any that is not finished, each with the answers to run even if unchanged."""
     assignment = scheme.assignment
     blank = Result("", assignment.name, assignment.version)
     results = {author: replace(blank, author=author) for author in deliveries} | folder.results(assignment.name)

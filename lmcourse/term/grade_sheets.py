@@ -9,12 +9,12 @@ from collections.abc import Collection
 from pathlib import Path
 
 from lmcourse.errors import CourseError
-from lmcourse.term.columns import Gradebook, amount, choose_column, matched, standing_in
+from lmcourse.term.columns import Gradebook, amount, choose_column, grade_to_enter, matched
 from lmcourse.term.export import Export
 from lmcourse.term.results import MISSING
 from lmcourse.term.roster import END_OF_LINE, entries_in, is_brightspace
-from lmcourse.term.standings import number
-from lmcourse.term.tables import Table, as_csv, plain, read_table
+from lmcourse.term.spreadsheets import Table, as_csv, plain, read_table
+from lmcourse.term.student_grades import number
 
 _DRAFT = "In Progress"
 # A column that Blackboard works out for itself is out of "up to" so many.
@@ -61,13 +61,13 @@ def _marks(export: Export, book: Gradebook, table: Table, identity: Collection[s
     rows = [[table.header[each] for each in kept]]
     for line, entry, student in matched(export, entries):
         before, name = "" if place is None else table.rows[line][place], entry.name or " ".join(entry.keys.values())
-        standing, is_excused = standing_in(export, book, student, before)
+        grade, is_excused = grade_to_enter(export, book, student, before)
         if is_excused:
             advice = f". No sheet can say so: exempt them in {book.system} yourself"
             export.remarks.append(f"{name}: excused{'' if book.excuses(before) else advice}")
-        elif (not standing or standing.status == MISSING) and before.casefold() not in ("", "-", _DRAFT.casefold()):
+        elif (not grade or grade.status == MISSING) and before.casefold() not in ("", "-", _DRAFT.casefold()):
             export.remarks.append(f"{name}: missing here, but {book.system} has {before!r}, so no mark is written")
-        elif (mark := export.mark(standing, name, most, _number(before))) is not None:
+        elif (mark := export.mark(grade, name, most, _number(before))) is not None:
             rows.append([*(table.rows[line][each] for each in kept), number(mark)])
     export.finish(has_left=lambda student: False)  # A name that the sheet lacks may be a group's.
     return "" if place is None else table.header[place], rows

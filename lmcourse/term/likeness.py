@@ -13,7 +13,7 @@ from lmcourse.term.assignments import Item
 from lmcourse.term.frozen import Frozen
 from lmcourse.term.people import group_key
 from lmcourse.term.repeats import said_once
-from lmcourse.term.standings import Standing
+from lmcourse.term.student_grades import StudentGrade
 
 FEWEST_WORDS = 15
 FEWEST_TOKENS = 32  # Names, numbers and operators, beyond the starter's. That is about four lines.
@@ -30,19 +30,19 @@ _MODEL = None  # In the place of an author.
 @dataclass(frozen=True)
 class Alike:
     item: Item
-    standings: list[Standing]
-    versions: list[tuple[list[Standing], list[str]]]  # Each answer as it was written, after those who wrote it.
+    grades: list[StudentGrade]
+    versions: list[tuple[list[StudentGrade], list[str]]]  # Each answer as it was written, after those who wrote it.
     model: str  # The model answer or solution, if they are like that too.
 
 
-def alike_in(standings: Sequence[Standing], frozen: Sequence[Frozen]) -> Iterator[Alike]:
+def alike_in(grades: Sequence[StudentGrade], frozen: Sequence[Frozen]) -> Iterator[Alike]:
     """In one assignment. One from version 0.1 may have no frozen copy, and then only its writing can be compared."""
     members = defaultdict(list)
-    for each in standings:
+    for each in grades:
         members[each.result.author].append(each)
     answers = {author: {x.id: x.answer for x in some[0].result.outcomes} for author, some in members.items()}
     records = {record.id: (each, record) for each in frozen for record in each.sheet.exercises}
-    for item in standings[0].assignment.items:
+    for item in grades[0].assignment.items:
         notebook, record = records.get(item.id, (None, None))
         reference = notebook.references.get(item.id, []) if notebook else []
         texts: dict[str | None, str] = {author: theirs.get(item.id, "") for author, theirs in answers.items()}
@@ -114,7 +114,7 @@ def _name_of(statement: str) -> str:
     return found[1] or found[2] if found else ""
 
 
-def _are_one_group(standings: Sequence[Standing]) -> bool:
+def _are_one_group(grades: Sequence[StudentGrade]) -> bool:
     """Though each of them has handed in a copy."""
-    groups = [set(map(group_key, each.student.groups)) - {""} for each in standings]
+    groups = [set(map(group_key, each.student.groups)) - {""} for each in grades]
     return bool(set.intersection(*groups))

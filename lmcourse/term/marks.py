@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from lmcourse.term.results import Outcome
+from lmcourse.term.results import ExerciseOutcome
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Mark:
         """Extra credit goes past the maximum only with `bonus`, as it did in 0.1."""
         return min(max(self.uncapped, 0), self.history.points + bonus * (self.extra or 0))
 
-    def doubt(self, outcome: Outcome) -> str:
+    def doubt(self, outcome: ExerciseOutcome) -> str:
         """Why the teacher is to review an automatic mark, until they give one of their own."""
         history = self.history
         if self.given is not None or outcome.verdict is None:
@@ -47,11 +47,11 @@ class Mark:
         )
 
 
-def answer_of(outcome: Outcome) -> str:
+def answer_of(outcome: ExerciseOutcome) -> str:
     return f"{outcome.identity} {'passed' if outcome.passed else 'not passed'}"
 
 
-def carried(mark: Mark, outcome: Outcome, points: int, credit: bool) -> Mark:
+def carried(mark: Mark, outcome: ExerciseOutcome, points: int, credit: bool) -> Mark:
     """The mark once it is for this outcome, out of these points."""
     history, before, answer = mark.history, mark.score(), answer_of(outcome)
     if history.answer not in ("", answer):

@@ -24,7 +24,7 @@ from lmcourse.term.frozen import Frozen, fingerprint, freeze
 from lmcourse.term.gradebook import every_mark, keep_histories, open_gradebook
 from lmcourse.term.marks import History, answer_of
 from lmcourse.term.people import lms_key
-from lmcourse.term.results import PARTLY_UNREADABLE, UNREADABLE, Attempt, Outcome, Result
+from lmcourse.term.results import PARTLY_UNREADABLE, UNREADABLE, Attempt, ExerciseOutcome, Result
 from lmcourse.term.roster import TEST_STUDENT
 
 BACKUP = "version-1"
@@ -118,11 +118,13 @@ def _result(folder: ClassFolder, assignment: Assignment, student: str, old: dict
 def _with_blanks(result: Result, marked: Sequence[Item]) -> Result:
     """A later hand-in that lacked a notebook wiped its answers, but the teacher's marks for them still counted."""
     answered, lost = {each.id for each in result.outcomes}, Verdict(NOT_ATTEMPTED, "The answer was not kept.")
-    blanks = [Outcome(x.id, verdict=None if x.written else lost) for x in marked if answered and x.id not in answered]
+    blanks = [
+        ExerciseOutcome(x.id, verdict=None if x.written else lost) for x in marked if answered and x.id not in answered
+    ]
     return replace(result, outcomes=[*result.outcomes, *blanks])
 
 
-def _outcome(old: dict[str, Any]) -> Outcome:
+def _outcome(old: dict[str, Any]) -> ExerciseOutcome:
     verdict = old["verdict"] and Verdict(*map(old["verdict"].get, ("status", "summary", "evidence", "spoiler")))
     identity = identity_of(old["answer"], is_code=bool(verdict))
-    return Outcome(old["id"], old["answer"], verdict, old["waits_for"], old["named_mistake"], identity=identity)
+    return ExerciseOutcome(old["id"], old["answer"], verdict, old["waits_for"], old["named_mistake"], identity=identity)

@@ -11,8 +11,8 @@ from lmcourse.term.assignments import FromSheet
 from lmcourse.term.deadlines import read_time
 from lmcourse.term.export import Export
 from lmcourse.term.people import Student, could_be, group_key, lms_key
-from lmcourse.term.standings import number
-from lmcourse.term.tables import Table, as_csv, plain, read_table
+from lmcourse.term.spreadsheets import Table, as_csv, plain, read_table
+from lmcourse.term.student_grades import number
 
 _EXTENSION = re.compile(r"Extension granted until:? *(.+?\d:\d\d(?:\s*[AP]M)?|.+?(?= - |$))", re.IGNORECASE)
 
@@ -69,13 +69,13 @@ def fill_worksheet(export: Export, path: Path) -> str:
     sheet, assignment = read_worksheet(export, path), export.assignment
     table, rows, place, limit = sheet.table, sheet.rows, sheet.grade, sheet.limit
     for row in rows:
-        standing, name = export.standing(row.student) if row.student else None, row.name or row.identifier
+        grade, name = export.grade_for(row.student) if row.student else None, row.name or row.identifier
         if not (most := _amount(row.cells[limit])):
             raise CourseError(f"{path} gives {row.cells[limit]!r} as the most points, which is not a plain number")
         namesakes = assignment.unplaced.get(row.student.id, []) if row.student else []
         if set(namesakes) & {*assignment.extensions, *assignment.handed_in, *assignment.excused}:
             export.remarks.append(f"{name}: no mark is written until `lmcourse class share` says which of them this is")
-        elif (mark := export.mark(standing, name, most, _amount(row.cells[place]))) is not None:
+        elif (mark := export.mark(grade, name, most, _amount(row.cells[place]))) is not None:
             row.cells[place] = number(min(mark, most)).replace(".", "," if "," in row.cells[limit] else ".")
     key, listed = lms_key("moodle", assignment.name), {row.participant for row in rows}
     has_groups = table.column("Group") is not None

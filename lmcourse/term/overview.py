@@ -10,33 +10,33 @@ from markupsafe import Markup
 from lmcourse.figures.charts import Axis, bars
 from lmcourse.term.assignments import Item
 from lmcourse.term.repeats import said_once
-from lmcourse.term.results import EXCUSED, GRADED, MISSING, NEEDS_MARKING, NEEDS_REVIEW, Outcome
-from lmcourse.term.standings import Standing
-from lmcourse.term.totals import Cell, Row
+from lmcourse.term.results import EXCUSED, GRADED, MISSING, NEEDS_MARKING, NEEDS_REVIEW, ExerciseOutcome
+from lmcourse.term.student_grades import StudentGrade
+from lmcourse.term.totals import Row, TableCell
 
 STRUGGLING = 50  # Per cent.
 _RIGHT, _WRONG, _BLANK, _WITHHELD = "right", "wrong", "blank", "withheld"
 
 
-def overview_of(standings: Sequence[Standing]) -> dict[str, Any]:
-    assignment, scores = standings[0].assignment, [each.score for each in standings if each.score is not None]
+def overview_of(grades: Sequence[StudentGrade]) -> dict[str, Any]:
+    assignment, scores = grades[0].assignment, [each.score for each in grades if each.score is not None]
     items = {item.id: item for item in assignment.items if not item.written}
-    answers = [(x, _came_to(each, x, items[x.id])) for each in standings for x in each.result.outcomes if x.id in items]
+    answers = [(x, _came_to(each, x, items[x.id])) for each in grades for x in each.result.outcomes if x.id in items]
     counts = {name: Counter(how for outcome, how in answers if outcome.id == name) for name in items}
     passing = {name: x[_RIGHT] / (x.total() - x[_WITHHELD]) for name, x in counts.items() if x[_WRONG] or x[_BLANK]}
     mistakes = _mistakes([outcome for outcome, how in answers if how == _WRONG])
     return {
         "points": assignment.points,
-        "statuses": Counter(each.status for each in standings).most_common(),
+        "statuses": Counter(each.status for each in grades).most_common(),
         "median": median(scores) if scores else None,
         "chart": _histogram(scores, assignment.points),
         "hardest": [(items[name], counts[name]) for name in sorted(passing, key=passing.__getitem__)[:5]],
         "withheld": any(how == _WITHHELD for _, how in answers),
         "mistakes": [(items[name], message, count) for (name, message), count in mistakes.most_common(5)],
-        "to_mark": sum(bool(each.to_mark) and each.status != EXCUSED for each in standings),
-        "to_review": said_once((each, each.doubts) for each in standings if each.status == NEEDS_REVIEW),
-        "attention": said_once((each, _attention(each)) for each in standings),
-        "on_zero": [each for each in standings if each.final_score == 0 and not each.student.dropped],
+        "to_mark": sum(bool(each.to_mark) and each.status != EXCUSED for each in grades),
+        "to_review": said_once((each, each.doubts) for each in grades if each.status == NEEDS_REVIEW),
+        "attention": said_once((each, _attention(each)) for each in grades),
+        "on_zero": [each for each in grades if each.final_score == 0 and not each.student.dropped],
     }
 
 
@@ -51,30 +51,30 @@ def struggling(rows: Sequence[Row]) -> list[tuple[Row, float, int]]:
     return sorted(found, key=lambda each: each[1])
 
 
-def _settled_percent(cell: Cell) -> float | None:
+def _settled_percent(cell: TableCell) -> float | None:
     """Before any penalty. What waits for the teacher, or could not be read, says nothing about the student."""
-    standing = cell.standing
+    grade = cell.grade
     if cell.percent is None:
         return None
-    waiting = {*standing.to_mark, *standing.in_doubt}
-    if standing.result.unread or (standing.doubts and not standing.marks):
-        waiting |= {item.id for item in standing.assignment.items if item.id not in standing.marks}
-    items = [item for item in standing.assignment.items if item.id not in waiting]
+    waiting = {*grade.to_mark, *grade.in_doubt}
+    if grade.result.unread or (grade.doubts and not grade.marks):
+        waiting |= {item.id for item in grade.assignment.items if item.id not in grade.marks}
+    items = [item for item in grade.assignment.items if item.id not in waiting]
     most = sum(item.points for item in items)
-    return 100 * sum(standing.scores.get(item.id, 0) for item in items) / most if most else None
+    return 100 * sum(grade.scores.get(item.id, 0) for item in items) / most if most else None
 
 
-def _came_to(standing: Standing, outcome: Outcome, item: Item) -> str:
+def _came_to(grade: StudentGrade, outcome: ExerciseOutcome, item: Item) -> str:
     """By its final mark, which may be the teacher's."""
-    score = standing.scores[item.id]
-    if outcome.withheld and not outcome.refused and standing.marks[item.id].given is None:
+    score = grade.scores[item.id]
+    if outcome.withheld and not outcome.refused and grade.marks[item.id].given is None:
         return _WITHHELD
     if score >= item.points:
         return _RIGHT
     return _BLANK if outcome.is_blank and not score else _WRONG
 
 
-def _mistakes(wrong: Sequence[Outcome]) -> Counter[tuple[str, str]]:
+def _mistakes(wrong: Sequence[ExerciseOutcome]) -> Counter[tuple[str, str]]:
     """Each in the first student's wording, which has their own numbers. An older result has only its wording."""
     named = [(x.id, x.verdict) for x in wrong if x.verdict and (x.verdict.mistake or x.named_mistake)]
     numbers = {(name, verdict.summary): verdict.mistake for name, verdict in named if verdict.mistake}
@@ -86,7 +86,7 @@ def _mistakes(wrong: Sequence[Outcome]) -> Counter[tuple[str, str]]:
     return counts
 
 
-def _attention(each: Standing) -> list[str]:
+def _attention(each: StudentGrade) -> list[str]:
     """Doubts have a list of their own."""
     warnings = [warning for warning in each.warnings if warning not in each.doubts]
     if each.status in (GRADED, NEEDS_MARKING, NEEDS_REVIEW):

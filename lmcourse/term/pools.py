@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
 
 from lmcourse.environment import usable_cores
 from lmcourse.errors import CourseError
 from lmcourse.exercises.verdict import Verdict
 from lmcourse.extras import require_extra
 from lmcourse.grading.marking import Work, verdicts_on
-from lmcourse.grading.sandbox import Unconfined
+from lmcourse.grading.sandbox import Confinement
+from lmcourse.material import CODE_ROOT
 
 
 @contextmanager
@@ -38,7 +38,7 @@ def open_pool(scheduler: str | None) -> Iterator[tuple[Executor, int]]:
         yield client.get_executor(pure=False), 8 * max(sum(client.nthreads().values()), 1)
 
 
-def job(work: Work, sandbox: Unconfined, code: str) -> dict[str, Verdict]:
+def job(work: Work, sandbox: Confinement, code: str) -> dict[str, Verdict]:
     """What a worker is asked to do. It needs no files, and it writes none."""
     if code != code_version():
         raise CourseError("a Dask worker has another version of the course: install this one on every worker")
@@ -48,8 +48,8 @@ def job(work: Work, sandbox: Unconfined, code: str) -> dict[str, Verdict]:
 @cache
 def code_version() -> str:
     """A fingerprint of the code that answers may call, and of the code that judges them."""
-    root, total = Path(__file__).resolve().parents[2], hashlib.sha256()
+    total = hashlib.sha256()
     for folder in ("lmcore", "lmcourse/exercises", "lmcourse/grading"):
-        for path in sorted((root / folder).rglob("*.py")):
+        for path in sorted((CODE_ROOT / folder).rglob("*.py")):
             total.update(path.read_text(encoding="utf-8").encode())
     return total.hexdigest()

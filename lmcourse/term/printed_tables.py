@@ -6,16 +6,16 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from lmcourse.term.repeats import said_once
-from lmcourse.term.standings import Standing
+from lmcourse.term.student_grades import StudentGrade
 from lmcourse.term.totals import Totals
 from lmcourse.terminal import as_text, say
 
 
-def print_grades(standings: Sequence[Standing]) -> None:
+def print_grades(grades: Sequence[StudentGrade]) -> None:
     """What holds for several students is said once, under the table. So is every doubt and every fall, whole."""
     remarks, own = [], {}
-    for name in sorted({each.assignment.name for each in standings}):
-        some = {each.student.id: each for each in standings if each.assignment.name == name}
+    for name in sorted({each.assignment.name for each in grades}):
+        some = {each.student.id: each for each in grades if each.assignment.name == name}
         for students, said in said_once((student, _notes(each)) for student, each in some.items()):
             if len(students) == 1:
                 own[students[0], name] = _cut("; ".join(said))
@@ -26,7 +26,7 @@ def print_grades(standings: Sequence[Standing]) -> None:
         for heading, found in (("Needs review", doubts), ("Lower than before", falls)):
             remarks += [(f"{heading}: {', '.join(who)}, {name}: {'; '.join(said)}.", "red") for who, said in found]
     table = Table("Student", "Assignment", "Status", "Automatic", "Notes", box=None, header_style="bold")
-    for each in standings:
+    for each in grades:
         student, name, score = each.student.id, each.assignment.name, each.automatic_score
         shown = "" if score is None else f"{round(score, 2):g}/{each.assignment.automatic_points}"
         table.add_row(as_text(student), as_text(name), each.status, shown, as_text(own.get((student, name), "")))
@@ -50,9 +50,9 @@ def print_totals(totals: Totals) -> None:
         say(f"{said[0].capitalize()}: {', '.join(students)}.")
 
 
-def _notes(standing: Standing) -> list[str]:
-    apart = [*standing.doubts, *standing.falls]
-    return [note for note in [*standing.warnings, *standing.notes] if note not in apart]
+def _notes(grade: StudentGrade) -> list[str]:
+    apart = [*grade.doubts, *grade.falls]
+    return [note for note in [*grade.warnings, *grade.notes] if note not in apart]
 
 
 def _cut(notes: str) -> str:

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from lmcourse.markup import with_code
-from lmcourse.term.standings import number
+from lmcourse.term.student_grades import number
 
 
 def render(name: str, **values: Any) -> str:

@@ -28,8 +28,8 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """Of one exercise. A written one has no verdict."""
+class ExerciseOutcome:
+    """A written exercise has no verdict."""
 
     id: str
     answer: str = ""
@@ -74,7 +74,7 @@ class Result:
     assignment: str
     version: str  # Of the assignment, when this was worked out.
     attempts: list[Attempt] = field(default_factory=list)  # In order. The last of each notebook counts.
-    outcomes: list[Outcome] = field(default_factory=list)  # Of the attempts that count.
+    outcomes: list[ExerciseOutcome] = field(default_factory=list)  # Of the attempts that count.
     unread: list[str] = field(default_factory=list)  # What could not be read in the latest hand-in, and why.
     notes: list[str] = field(default_factory=list)  # What else was unusual about that.
     sent_as: str = ""  # The name on it in the LMS's download.
@@ -88,6 +88,7 @@ class Result:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         outcomes = [
-            Outcome(**each | {"verdict": each["verdict"] and Verdict(**each["verdict"])}) for each in stored["outcomes"]
+            ExerciseOutcome(**each | {"verdict": each["verdict"] and Verdict(**each["verdict"])})
+            for each in stored["outcomes"]
         ]
         return replace(cls(**stored), outcomes=outcomes, attempts=[Attempt(**each) for each in stored["attempts"]])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lmcourse.errors import CourseError
 from lmcourse.term.people import People
-from lmcourse.term.tables import Table, plain, read_table
+from lmcourse.term.spreadsheets import Table, plain, read_table
 
 TEST_STUDENT = "Student, Test"  # Canvas adds them to a course once its teacher has looked at it as a student.
 END_OF_LINE = "End-of-Line Indicator"  # The last column of Brightspace's sheets.

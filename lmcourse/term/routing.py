@@ -6,14 +6,14 @@ from pathlib import PurePosixPath
 
 from lmcourse.errors import CourseError
 from lmcourse.exercises.record import Sheet
-from lmcourse.grading.student import Copy, HandIn
+from lmcourse.grading.student_files import Copy, HandIn
 from lmcourse.term.assignments import Assignment
 from lmcourse.term.attempts import digest_of
 from lmcourse.term.frozen import fingerprint
 from lmcourse.term.inbox import Parcel
-from lmcourse.term.latest import latest_of, still_broken
-from lmcourse.term.paper import Delivery
+from lmcourse.term.latest_attempt import latest_of, still_broken
 from lmcourse.term.results import Attempt
+from lmcourse.term.student_work import Delivery
 
 Key = tuple[str, str]  # A chapter and a notebook.
 

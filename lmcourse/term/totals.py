@@ -9,14 +9,14 @@ from lmcourse.term.assignments import Assignment
 from lmcourse.term.folder import ClassFolder
 from lmcourse.term.people import Student
 from lmcourse.term.results import EXCUSED, GRADED, MISSING
-from lmcourse.term.standings import Standing, number, standing_of
-from lmcourse.term.tables import as_csv
+from lmcourse.term.spreadsheets import as_csv
+from lmcourse.term.student_grades import StudentGrade, grade_of, number
 from lmcourse.term.weighting import Rule, best_mean
 
 
 @dataclass
-class Cell:
-    standing: Standing
+class TableCell:
+    grade: StudentGrade
     has_page: bool
     percent: float | None = None  # None if it does not count for them.
     word: str = ""  # What a table shows where there is no score.
@@ -32,7 +32,7 @@ class Cell:
 @dataclass
 class Row:
     student: Student
-    cells: dict[str, Cell]
+    cells: dict[str, TableCell]
     aside: str  # That they have left, or were never on the roster.
     total: float | None = None
     provisional: list[str] = field(default_factory=list)  # Why the total is.
@@ -60,48 +60,48 @@ class Totals:
         return as_csv(lines)
 
 
-def totals_of(folder: ClassFolder, standings: Sequence[Standing]) -> Totals:
+def totals_of(folder: ClassFolder, grades: Sequence[StudentGrade]) -> Totals:
     rule, people = folder.rule or Rule(), folder.people
     assignments = sorted((x for x in folder.assignments.values() if x.graded or x.name in rule.weights), key=_in_order)
-    known = {(each.student.id, each.assignment.name): each for each in standings}
-    with_strays = {each.assignment.name for each in standings if each.is_stranger}
-    listed = {each.student.id for each in standings} | {each.id for each in people.students.values() if each.on_roster}
+    known = {(each.student.id, each.assignment.name): each for each in grades}
+    with_strays = {each.assignment.name for each in grades if each.is_stranger}
+    listed = {each.student.id for each in grades} | {each.id for each in people.students.values() if each.on_roster}
     rows = []
     for student in (people.students[each] for each in sorted(listed, key=_with_numbers)):
         cells = {}
         for assignment in assignments:
             found = known.get((student.id, assignment.name))
-            standing = found or standing_of(folder, assignment, student, None, {})
-            cells[assignment.name] = _cell(standing, bool(found), student.on_roster and assignment.name in with_strays)
+            grade = found or grade_of(folder, assignment, student, None, {})
+            cells[assignment.name] = _cell(grade, bool(found), student.on_roster and assignment.name in with_strays)
         aside = "no longer on the roster" if student.dropped else "not on the roster" * people.has_roster
         rows.append(row := Row(student, cells, "" if student.on_roster else aside))
         _add_up(row, rule)
     return Totals(rule, assignments, rows)
 
 
-def _cell(standing: Standing, has_page: bool, may_be_astray: bool) -> Cell:
-    status, score = standing.status, standing.final_score
+def _cell(grade: StudentGrade, has_page: bool, may_be_astray: bool) -> TableCell:
+    status, score = grade.status, grade.final_score
     if status == EXCUSED:
-        return Cell(standing, has_page, word=status)
-    if not standing.assignment.graded:
-        return Cell(standing, has_page, unsettled="not graded yet")
-    if status == MISSING and not standing.is_overdue:
-        return Cell(standing, has_page, word="not due", unsettled="not handed in, and not due yet")
+        return TableCell(grade, has_page, word=status)
+    if not grade.assignment.graded:
+        return TableCell(grade, has_page, unsettled="not graded yet")
+    if status == MISSING and not grade.is_overdue:
+        return TableCell(grade, has_page, word="not due", unsettled="not handed in, and not due yet")
     if status == MISSING:
         astray = "missing, unless it is the work of someone not on the roster"
-        return Cell(standing, has_page, 0, status, astray * may_be_astray)
+        return TableCell(grade, has_page, 0, status, astray * may_be_astray)
     if score is None:
-        return Cell(standing, has_page, 0, status, f"{status}, and counts 0 so far")
-    return Cell(standing, has_page, 100 * score / standing.assignment.points, unsettled=status * (status != GRADED))
+        return TableCell(grade, has_page, 0, status, f"{status}, and counts 0 so far")
+    return TableCell(grade, has_page, 100 * score / grade.assignment.points, unsettled=status * (status != GRADED))
 
 
 def _add_up(row: Row, rule: Rule) -> None:
     marks = {}
     for name, cell in row.cells.items():
-        standing = cell.standing
-        if (weight := rule.weight_of(standing.assignment)) == 0:
+        grade = cell.grade
+        if (weight := rule.weight_of(grade.assignment)) == 0:
             continue
-        if weight is None and standing.status != EXCUSED:
+        if weight is None and grade.status != EXCUSED:
             row.provisional.append(f"{name} has no weight, so it is left out")
         elif cell.unsettled:
             row.provisional.append(f"{name} {'' if cell.unsettled.startswith('needs') else 'is '}{cell.unsettled}")
@@ -109,9 +109,9 @@ def _add_up(row: Row, rule: Rule) -> None:
             row.notes.append(f"{name} is {cell.word}")
         if weight and cell.percent is not None:
             marks[name] = cell.percent, weight
-            row.notes += [f"{name} has a late penalty"] * (standing.final_score != standing.score)
+            row.notes += [f"{name} has a late penalty"] * (grade.final_score != grade.score)
     if marks:
-        may_drop = [name for name in marks if not rule.keeps(row.cells[name].standing.assignment)]
+        may_drop = [name for name in marks if not rule.keeps(row.cells[name].grade.assignment)]
         row.total, dropped = best_mean(marks, may_drop, rule.drop_lowest)
         for name in dropped:
             row.cells[name].dropped = True

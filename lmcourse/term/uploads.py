@@ -16,7 +16,7 @@ from lmcourse.term.owners import BLIND
 from lmcourse.term.people import could_be, lms_key
 from lmcourse.term.results import Result
 from lmcourse.term.returning import Outbox
-from lmcourse.term.standings import Standing
+from lmcourse.term.student_grades import StudentGrade
 
 WHERE = {
     "canvas": 'In Canvas, open the assignment and choose "Re-Upload Submissions".',
@@ -68,7 +68,7 @@ def for_lms(outbox: Outbox, system: str) -> dict[str, bytes]:
     return files
 
 
-def _owner(outbox: Outbox, sharers: Sequence[Standing]) -> str | None:
+def _owner(outbox: Outbox, sharers: Sequence[StudentGrade]) -> str | None:
     """The one student whose own name is on the hand-in. Any other name may be a group's."""
     label, students = sharers[0].result.sent_as, [each.student for each in sharers]
     members = [each for each in students if each.id not in outbox.assignment.placed]
@@ -122,7 +122,7 @@ def _as_notebook(page: str) -> str:
     return str(nbformat.writes(new_notebook(cells=[cell], metadata={"kernelspec": kernel})))
 
 
-def _moodle_prefix(outbox: Outbox, sharers: Sequence[Standing], owner: str | None) -> str:
+def _moodle_prefix(outbox: Outbox, sharers: Sequence[StudentGrade], owner: str | None) -> str:
     """Moodle reads the number after the first underscore. Some versions take a group's for a participant's."""
     prefix = sharers[0].result.entries[0].partition("_assignsubmission_")[0]
     if not (found := re.fullmatch(r"[.~]*(.*)_(\d+)", prefix)):

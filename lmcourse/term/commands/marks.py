@@ -64,8 +64,8 @@ def mark(
 
 def report(class_folder: Class) -> None:
     """Bring the class report, the feedback pages and grades.csv up to date."""
-    from lmcourse.term.pages import publish
+    from lmcourse.term.feedback_and_reports import write_feedback_and_reports
 
     with opened(class_folder) as folder:
-        publish(folder)
+        write_feedback_and_reports(folder)
     say(f"report.html, grades.csv and feedback/ are up to date in {class_folder.resolve()}")

@@ -25,7 +25,7 @@ def refuse(name: Name, class_folder: Class, students: Students = None, everyone:
 
 def _rule(name: str, class_folder: Path, students: list[str], everyone: bool, accepted: bool) -> None:
     from lmcourse.exercises.questions import plain_id
-    from lmcourse.term.standings import number
+    from lmcourse.term.student_grades import number
 
     if bool(students) == everyone:
         raise CourseError("name the students, or give --all")

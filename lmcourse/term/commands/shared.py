@@ -28,13 +28,13 @@ Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Use this Dask 
 _T = TypeVar("_T")
 
 
-def progress_bar(papers: Iterable[_T], total: int) -> Iterable[_T]:
+def progress_bar(marked: Iterable[_T], total: int) -> Iterable[_T]:
     console = Console(stderr=True)
-    return track(papers, "Grading", total, console=console, disable=not console.is_terminal)
+    return track(marked, "Grading", total, console=console, disable=not console.is_terminal)
 
 
 def opened(path: Path, create: bool = False) -> AbstractContextManager["ClassFolder"]:
-    from lmcourse.term.folder import open_class
+    from lmcourse.term.opening import open_class
 
     return open_class(path, create)
 
@@ -42,6 +42,6 @@ def opened(path: Path, create: bool = False) -> AbstractContextManager["ClassFol
 def refresh(folder: "ClassFolder") -> None:
     """So that no page or sheet in the folder is behind its settings."""
     if any(assignment.graded for assignment in folder.assignments.values()):
-        from lmcourse.term.pages import publish
+        from lmcourse.term.feedback_and_reports import write_feedback_and_reports
 
-        publish(folder)
+        write_feedback_and_reports(folder)

@@ -29,7 +29,7 @@ def total(
 
     The rule is remembered, and each option changes only what it names.
     """
-    from lmcourse.term.pages import publish
+    from lmcourse.term.feedback_and_reports import write_feedback_and_reports
     from lmcourse.term.printed_tables import print_totals
     from lmcourse.term.totals import totals_of
     from lmcourse.term.weighting import Rule, read_weights
@@ -46,7 +46,7 @@ def total(
         rule.keep.update(kept)
         if drop_lowest is not None:
             rule.drop_lowest = drop_lowest
-        totals = totals_of(folder, publish(folder))
+        totals = totals_of(folder, write_feedback_and_reports(folder))
     print_totals(totals)
     if unweighted := [each.name for each in totals.assignments if rule.weight_of(each) is None]:
         say(f"Add {' '.join(f'--weight {name}=NUMBER' for name in unweighted)}. A weight of 0 leaves one out.", "red")

@@ -11,10 +11,10 @@ from nbconvert.filters.markdown_mistune import markdown2html_mistune
 from lmcourse.exercises.verdict import FAILED, PASSED, Verdict
 from lmcourse.term import prose, prose_cache
 from lmcourse.term.feedback import feedback_page
-from lmcourse.term.folder import open_class
 from lmcourse.term.formgrader import write_notebooks
+from lmcourse.term.opening import open_class
 from lmcourse.term.prose import as_html
-from lmcourse.term.standings import standings_in
+from lmcourse.term.student_grades import grades_in
 
 from classroom import feedback
 from coins import COINS, HEADS, WRONG_DOUBLE, Term
@@ -66,8 +66,8 @@ def folder(graded):
 
 
 def changed(folder, exercise, mark=(), **outcome):
-    """Ada's standing, had this exercise gone otherwise."""
-    ada = standings_in(folder)[0]
+    """Ada's grade, had this exercise gone otherwise."""
+    ada = grades_in(folder)[0]
     outcomes = [replace(each, **outcome) if each.id == exercise else each for each in ada.result.outcomes]
     marks = ada.marks | {exercise: replace(ada.marks[exercise], **dict(mark))}
     return replace(ada, result=replace(ada.result, outcomes=outcomes), marks=marks)
@@ -129,7 +129,7 @@ def test_an_answer_and_a_comment_are_rendered_once(graded, folder):
 
 
 def test_read_again_is_a_link_only_to_a_page_of_the_book(folder, monkeypatch):
-    ada = standings_in(folder)[0]
+    ada = grades_in(folder)[0]
     page = parsed(feedback_page(folder, ada))
     assert not page.a and "Read again: “Twice”, in the notebook 1-heads of chapter 2 (loss)." in words(page)
     with monkeypatch.context() as patch:
@@ -150,7 +150,7 @@ def test_a_card_overruled_to_full_marks_is_not_wrong(folder, mark):
 def test_a_card_with_part_of_the_marks_keeps_the_cause_and_one_marked_down_is_not_right(folder):
     shown = card(feedback_page(folder, changed(folder, "double", {"given": 1})), "The double")
     assert shown["class"] == [FAILED] and "marked, 1 of 3" in words(shown) and "expected: 8" in words(shown)
-    assert "This is right" in words(card(feedback_page(folder, standings_in(folder)[0]), "The quadruple"))
+    assert "This is right" in words(card(feedback_page(folder, grades_in(folder)[0]), "The quadruple"))
     shown = card(feedback_page(folder, changed(folder, "quadruple", {"given": 0})), "The quadruple")
     assert shown["class"] == [FAILED] and "right" not in words(shown) and "Read again" in words(shown)
 

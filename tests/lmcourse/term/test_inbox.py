@@ -6,7 +6,7 @@ import pytest
 
 from lmcourse.errors import CourseError
 from lmcourse.grading import archives
-from lmcourse.grading.student import survey
+from lmcourse.grading.student_files import survey
 from lmcourse.term import inbox
 from lmcourse.term.people import People
 

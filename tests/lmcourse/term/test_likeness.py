@@ -8,7 +8,7 @@ import pytest
 from lmcourse.exercises.record import Record
 from lmcourse.term.likeness import same_code, same_writing
 
-from standing import MadeClass
+from made_class import MadeClass
 from support import words_in
 
 ESSAY = (

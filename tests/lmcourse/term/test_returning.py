@@ -16,7 +16,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import ExchangeFetchAssignment, ExchangeFetchFeedback, ExchangeSubmit
 
 from lmcourse.errors import CourseError
-from lmcourse.term.folder import open_class
+from lmcourse.term.opening import open_class
 
 from classroom import feedback, rows_of, zipped
 from coins import COINS, HEADS, WRONG_DOUBLE

@@ -14,7 +14,7 @@ from lmcourse.term.weighting import Rule, best_mean, read_weights
 
 from classroom import rows_of
 from coins import TAILS, WRONG_DOUBLE
-from standing import FUTURE, PAST, MadeClass
+from made_class import FUTURE, PAST, MadeClass
 
 
 @pytest.fixture
@@ -107,7 +107,7 @@ def test_missing_work_counts_0_once_it_is_due_for_that_student(made):
 def test_unfinished_marking_makes_it_provisional(made, how, percent, total, why, capsys):
     made.hand_in("ada", "week-10", 4, **how)
     assert totals(made) == ["80", percent, "60", total, f"provisional: week-10 {why}"]
-    print_totals(totals_of(made.folder, made.standings()))
+    print_totals(totals_of(made.folder, made.grades()))
     said = capsys.readouterr().out
     assert f"{total}*" in said and f"Provisional for ada: week-10 {why}." in said
 

@@ -9,22 +9,22 @@ from lmcourse.term.likeness import alike_in
 from lmcourse.term.overview import STRUGGLING, overview_of, struggling
 from lmcourse.term.rendering import render
 from lmcourse.term.repeats import said_once
-from lmcourse.term.results import Outcome
-from lmcourse.term.standings import Standing, number
-from lmcourse.term.tables import as_csv
+from lmcourse.term.results import ExerciseOutcome
+from lmcourse.term.spreadsheets import as_csv
+from lmcourse.term.student_grades import StudentGrade, number
 from lmcourse.term.totals import totals_of
 
 _COLUMNS = "student chapter status auto_score auto_max notes name score max_score days_late final_score assignment"
 
 
-def write_reports(folder: ClassFolder, standings: Sequence[Standing]) -> None:
-    write_file(folder.path / "grades.csv", as_csv([_COLUMNS.split(), *map(_row, standings)]))
-    totals = totals_of(folder, standings)
+def write_reports(folder: ClassFolder, grades: Sequence[StudentGrade]) -> None:
+    write_file(folder.path / "grades.csv", as_csv([_COLUMNS.split(), *map(_row, grades)]))
+    totals = totals_of(folder, grades)
     if folder.rule:
         write_file(folder.path / "totals.csv", totals.as_csv())
     overviews, alike, hidden = {}, {}, {}
     for assignment in totals.assignments:
-        if some := [each for each in standings if each.assignment.name == assignment.name]:
+        if some := [each for each in grades if each.assignment.name == assignment.name]:
             overviews[assignment.name] = overview_of(some)
             alike[assignment.name] = list(alike_in(some, folder.frozen(assignment) if assignment.frozen else []))
             hidden[assignment.name] = list(_hidden_cases(some))
@@ -44,7 +44,7 @@ def write_reports(folder: ClassFolder, standings: Sequence[Standing]) -> None:
         write_file(folder.path / name, render(name, **values))
 
 
-def _row(each: Standing) -> list[object]:
+def _row(each: StudentGrade) -> list[object]:
     assignment, notes = each.assignment, "; ".join([*each.warnings, *each.notes])
     scores = map(number, (each.score, assignment.points, each.days_late, each.final_score))
     return [
@@ -60,15 +60,15 @@ def _row(each: Standing) -> list[object]:
     ]
 
 
-def _hidden_cases(standings: Sequence[Standing]) -> Iterator[tuple[Item, list[tuple[list[Standing], list[str]]]]]:
+def _hidden_cases(grades: Sequence[StudentGrade]) -> Iterator[tuple[Item, list[tuple[list[StudentGrade], list[str]]]]]:
     """For each exercise, who failed which case with what value."""
-    for item in standings[0].assignment.items:
-        outcomes = ((each, x) for each in standings for x in each.result.outcomes if x.id == item.id)
+    for item in grades[0].assignment.items:
+        outcomes = ((each, x) for each in grades for x in each.result.outcomes if x.id == item.id)
         if found := said_once((each, _hidden_case(outcome)) for each, outcome in outcomes):
             yield item, found
 
 
-def _hidden_case(outcome: Outcome) -> list[str]:
+def _hidden_case(outcome: ExerciseOutcome) -> list[str]:
     """An older result shows only that there was one, which comes out as an empty text."""
     verdict = outcome.verdict
     if verdict and (verdict.hidden_case or verdict.on_hidden or verdict.summary.startswith("It passes the visible")):

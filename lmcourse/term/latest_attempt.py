@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from lmcourse.exercises.record import Sheet
-from lmcourse.grading.student import Copy, HandIn, best_of
+from lmcourse.grading.student_files import Copy, HandIn, best_of
 from lmcourse.term.attempts import digest_of
 from lmcourse.term.inbox import Parcel
 

@@ -8,7 +8,7 @@ from lmcourse.exercises.verdict import FAILED, Verdict
 from lmcourse.grading.extract import Answer
 from lmcourse.grading.marking import Work, questions_in
 from lmcourse.grading.own_numbers import BOOK, numbers_for, typed_id, with_numbers
-from lmcourse.grading.student import written_answers
+from lmcourse.grading.student_files import written_answers
 from lmcourse.grading.submission import Notebook
 from lmcourse.grading.trials import Question
 from lmcourse.term.answers import LONGEST_ANSWER, identity_of, shown, was_stored_as
@@ -17,23 +17,23 @@ from lmcourse.term.attempts import admitted, as_early_as
 from lmcourse.term.doubts import doubt_about, other_numbers
 from lmcourse.term.folder import ClassFolder
 from lmcourse.term.frozen import Frozen, fingerprint
-from lmcourse.term.ownership import Owners
-from lmcourse.term.results import Attempt, Outcome, Result
+from lmcourse.term.notebook_ids import IdChecker
+from lmcourse.term.results import Attempt, ExerciseOutcome, Result
 
 
 @dataclass(frozen=True)
-class Scheme:
-    """What marks every paper of one assignment."""
+class MarkingScheme:
+    """What marks all the work on one assignment."""
 
     assignment: Assignment
     frozen: Sequence[Frozen]
-    owners: Owners
+    id_checker: IdChecker
     unsound: Collection[str] = ()  # Exercises whose own solutions no longer pass.
 
 
 @dataclass
 class Delivery:
-    """What one download holds for one paper."""
+    """What one download holds for one author and one assignment."""
 
     notebooks: dict[str, tuple[Attempt, Notebook]] = field(default_factory=dict)
     unread: list[str] = field(default_factory=list)
@@ -43,11 +43,16 @@ class Delivery:
     entries: list[str] = field(default_factory=list)
 
 
-class Paper:
-    """`works` are the notebooks that have something to run. `again` names answers to run even if they are unchanged."""
+class StudentWork:
+    """`to_run` are the notebooks with something to run. `again` names answers to run even if they are unchanged."""
 
     def __init__(
-        self, folder: ClassFolder, scheme: Scheme, earlier: Result, delivery: Delivery | None, again: Collection[str]
+        self,
+        folder: ClassFolder,
+        scheme: MarkingScheme,
+        earlier: Result,
+        delivery: Delivery | None,
+        again: Collection[str],
     ) -> None:
         self._zone, self._earlier, self._result = (
             folder.zone,
@@ -73,14 +78,14 @@ class Paper:
             if attempt and read:
                 old = {outcome.id: outcome for outcome in earlier.outcomes}
                 notebook, questions = read
-                ids = [typed] if (typed := typed_id(notebook)) else [*scheme.owners.ids_for(earlier.author), BOOK]
+                ids = [typed] if (typed := typed_id(notebook)) else [*scheme.id_checker.ids_for(earlier.author), BOOK]
                 questions = with_numbers(questions, frozen.varied, scheme.assignment.name, ids)
                 self._parts[name] = _Part(scheme, frozen, notebook, questions, attempt, before, old, again)
         self._scheme = scheme
-        self.works = [part.work for part in self._parts.values() if part.work.waiting]
+        self.to_run = [part.work for part in self._parts.values() if part.work.waiting]
 
     def result(self, verdicts: Iterable[Mapping[str, Verdict]]) -> Result:
-        """`verdicts` are those on `works`."""
+        """`verdicts` are those on `to_run`."""
         found = {name: verdict for some in verdicts for name, verdict in some.items()}
         outcomes, attempts = {outcome.id: outcome for outcome in self._earlier.outcomes}, self._result.attempts
         for part in self._parts.values():
@@ -90,7 +95,7 @@ class Paper:
                 attempts = [early if each is part.attempt else each for each in attempts]
             outcomes |= {outcome.id: outcome for outcome in new}
         counted = [outcomes[item.id] for item in self._scheme.assignment.items if item.id in outcomes]
-        return self._scheme.owners.settled(replace(self._result, attempts=attempts, outcomes=counted))
+        return self._scheme.id_checker.settled(replace(self._result, attempts=attempts, outcomes=counted))
 
     def _admit(self, frozen: Frozen, attempt: Attempt, notebook: Notebook) -> tuple[Notebook, list[Question]] | None:
         """The notebook and its questions, if it is the one that now counts."""
@@ -109,29 +114,29 @@ class Paper:
 
 @dataclass
 class _Part:
-    """One notebook of a paper."""
+    """One notebook of a student's work."""
 
-    scheme: Scheme
+    scheme: MarkingScheme
     frozen: Frozen
     notebook: Notebook
     questions: list[Question]
     attempt: Attempt
     before: Attempt | None  # The attempt that `old` is of.
-    old: Mapping[str, Outcome]
+    old: Mapping[str, ExerciseOutcome]
     again: Collection[str]
 
     def __post_init__(self) -> None:
         self._is_repeat = self.before is not None and self.before.digest == self.attempt.digest
         self._same = {each.record.id for each in self.questions if self._is_same(each)}
-        self._standing = {each.record.id for each in self.questions if self._stands(each)}
+        self._kept_whole = {each.record.id for each in self.questions if self._stands(each)}
         known, questions = {}, []
         for question in self.questions:
             name = question.record.id
-            old = self.old.get(name, Outcome(name))
-            if name in self._standing and self._helpers_are_unknown(question):
+            old = self.old.get(name, ExerciseOutcome(name))
+            if name in self._kept_whole and self._helpers_are_unknown(question):
                 question = replace(question, answer=Answer(question.answer.program, []))  # Read as 0.1 read it.
             elif old.verdict and (
-                name in self._standing or (name not in self.again and old.fingerprint == self._key(question))
+                name in self._kept_whole or (name not in self.again and old.fingerprint == self._key(question))
             ):
                 known[name] = old.verdict
             questions.append(question)
@@ -139,26 +144,28 @@ class _Part:
         lendable = {name: references[name] for each in questions for name in each.answer.needs if name in references}
         self.work = Work(questions, self.notebook.modules, lendable, known)
 
-    def outcomes(self, verdicts: Mapping[str, Verdict]) -> Iterator[Outcome]:
+    def outcomes(self, verdicts: Mapping[str, Verdict]) -> Iterator[ExerciseOutcome]:
         failed = {x.record.id: x.record.title for x in self.questions if not verdicts[x.record.id].is_done}
         for question in self.questions:
             yield self._outcome(question, verdicts[question.record.id], failed)
         for name, text in written_answers(self.notebook.cells, self.frozen.sheet).items():
             old, text = self.old.get(name), text[:LONGEST_ANSWER]
             is_same = old and (self._is_repeat or old.answer.split() == text.split())
-            yield Outcome(name, text, identity=old.identity if old and is_same else identity_of(text, is_code=False))
+            yield ExerciseOutcome(
+                name, text, identity=old.identity if old and is_same else identity_of(text, is_code=False)
+            )
 
-    def _outcome(self, question: Question, verdict: Verdict, failed: Mapping[str, str]) -> Outcome:
+    def _outcome(self, question: Question, verdict: Verdict, failed: Mapping[str, str]) -> ExerciseOutcome:
         record, text = question.record, shown(question, self.notebook)
-        old = self.old.get(record.id, Outcome(record.id))
-        if record.id in self._standing and old.verdict and old.verdict.status == verdict.status:
+        old = self.old.get(record.id, ExerciseOutcome(record.id))
+        if record.id in self._kept_whole and old.verdict and old.verdict.status == verdict.status:
             return old if self._is_repeat else replace(old, answer=text, fingerprint=self._key(question))
         if self.attempt.rebuilt and old.verdict and "NameError" in verdict.evidence:
             return old  # It needs a cell that was not kept.
         waits_for = next((failed[earlier] for earlier in record.builds_on if earlier in failed), "")
         wording, assignment = self._wording(question, verdict), self.scheme.assignment
         doubt = doubt_about(question, verdict, self.notebook, assignment, self.scheme.unsound)
-        return Outcome(
+        return ExerciseOutcome(
             record.id,
             old.answer if self._is_repeat and old.answer else text,
             verdict,

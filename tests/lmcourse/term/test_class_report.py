@@ -6,7 +6,7 @@ from lmcourse.exercises.verdict import FAILED, Verdict
 from lmcourse.term.deadlines import LatePolicy
 from lmcourse.term.printed_tables import print_grades
 
-from standing import FUTURE, MadeClass
+from made_class import FUTURE, MadeClass
 from support import words_in
 
 UNTIMED = "no time of handing in is known"
@@ -55,7 +55,7 @@ def test_what_holds_for_many_is_said_once(tmp_path, size, capsys):
     made.folder.late = LatePolicy(10)
     for student in students:
         made.hand_in(student, "one", 8, outcome={"doubt": "it imports `torch`"}, notes=["renamed"] * (student == "s1"))
-    print_grades(made.standings())
+    print_grades(made.grades())
     said, html = capsys.readouterr().out, made.html()
     for text in (said, html):
         assert text.count(UNTIMED) == text.count("it imports") == 1 and text.count(students[-1]) > 1
@@ -78,7 +78,7 @@ def test_each_lms_has_its_own_warnings(tmp_path, system, keys, untimed, group):
     made.folder.late = LatePolicy(10)
     made.folder.people.learn(made.folder.people.students["ada"], "Ada Roy", keys)
     made.hand_in("ada", "one", 8, system=system, sent_as="u123")
-    warnings = " ".join(made.standings()[0].warnings)
+    warnings = " ".join(made.grades()[0].warnings)
     assert (UNTIMED in warnings, "if that is a group" in warnings) == (untimed, group)
 
 

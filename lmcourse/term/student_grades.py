@@ -1,4 +1,4 @@
-"""Where each student stands: the verdicts, the teacher's marks and the calendar, put together."""
+"""Each student's grade in an assignment: the verdicts, the teacher's marks and the calendar, put together."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ def number(value: float | None) -> str:
 
 
 @dataclass(frozen=True)
-class Standing:
+class StudentGrade:
     student: Student
     assignment: Assignment
     result: Result  # Their own, or their group's.
@@ -204,7 +204,7 @@ def group_warning(label: str) -> str:
     return f"handed in as {label!r}, which is not their name: {advice}"
 
 
-def standings_in(folder: ClassFolder, unplaced_too: bool = False) -> list[Standing]:
+def grades_in(folder: ClassFolder, unplaced_too: bool = False) -> list[StudentGrade]:
     """Of everyone with a result or on the roster, in every assignment that has been graded."""
     with open_gradebook(folder.gradebook) as gradebook:
         marks = marks_in(gradebook)
@@ -215,17 +215,17 @@ def standings_in(folder: ClassFolder, unplaced_too: bool = False) -> list[Standi
             is_real = not student.stands_in and (student.on_roster or student.dropped or student.id not in for_others)
             result = results.get(assignment.author_for(student.id))
             if (is_real or (unplaced_too and student.id in assignment.unplaced)) and (result or student.on_roster):
-                found.append(standing_of(folder, assignment, student, result, marks))
+                found.append(grade_of(folder, assignment, student, result, marks))
     return sorted(found, key=lambda each: (each.student.id, each.assignment.name))
 
 
-def standing_of(
+def grade_of(
     folder: ClassFolder, assignment: Assignment, student: Student, result: Result | None, marks: Marks
-) -> Standing:
+) -> StudentGrade:
     result = result or Result(student.id, assignment.name, assignment.version)
     theirs = marks.get((result.author, assignment.name), {})
     if any(outcome.id not in theirs for outcome in result.outcomes):
         raise CourseError(f"{folder.gradebook} has lost {student.id}'s marks for {assignment.name}: grade it again")
     counted = {outcome.id: theirs[outcome.id] for outcome in result.outcomes}
     is_stranger = folder.people.has_roster and not (student.on_roster or student.dropped)
-    return Standing(student, assignment, result, counted, folder.late, folder.zone, is_stranger)
+    return StudentGrade(student, assignment, result, counted, folder.late, folder.zone, is_stranger)

@@ -10,7 +10,7 @@ from lmcourse.term import formgrader, gradebook
 from lmcourse.term.assignments import Assignment
 from lmcourse.term.folder import ClassFolder
 from lmcourse.term.people import Student
-from lmcourse.term.results import Outcome, Result
+from lmcourse.term.results import ExerciseOutcome, Result
 
 
 def ids_of(student: Student) -> list[str]:
@@ -20,7 +20,7 @@ def ids_of(student: Student) -> list[str]:
     return list(dict.fromkeys(filter(None, map(plain_id, found))))
 
 
-class Owners:
+class IdChecker:
     def __init__(self, folder: ClassFolder, assignment: Assignment) -> None:
         self._folder, self._assignment = folder, assignment
 
@@ -32,7 +32,7 @@ class Owners:
     def settled(self, result: Result) -> Result:
         theirs, rulings = self.ids_for(result.author), self._assignment.rulings.get(result.author, {})
 
-        def settled(outcome: Outcome) -> Outcome:
+        def settled(outcome: ExerciseOutcome) -> ExerciseOutcome:
             ruling = rulings.get(plain_id(outcome.typed_id))
             counts = not outcome.question or outcome.is_blank or ruling
             fault = "" if counts else fault_in(outcome.typed_id, theirs, self._everyone)
@@ -59,4 +59,4 @@ class Owners:
 
 def settle_ids(folder: ClassFolder) -> None:
     for assignment in (each for each in folder.assignments.values() if each.own_numbers and each.graded):
-        Owners(folder, assignment).settle(folder.results(assignment.name).values())
+        IdChecker(folder, assignment).settle(folder.results(assignment.name).values())

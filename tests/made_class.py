@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from lmcourse.exercises.verdict import FAILED, PASSED, Verdict
 from lmcourse.term.assignments import Assignment, Item
+from lmcourse.term.class_report import write_reports
 from lmcourse.term.folder import ClassFolder
 from lmcourse.term.marks import History, Mark
 from lmcourse.term.people import Student
-from lmcourse.term.report import write_reports
-from lmcourse.term.results import Attempt, Outcome, Result
-from lmcourse.term.standings import standing_of
+from lmcourse.term.results import Attempt, ExerciseOutcome, Result
+from lmcourse.term.student_grades import grade_of
 
 from support import words_in
 
@@ -38,7 +38,7 @@ class MadeClass:
         if student not in self.folder.people.students:
             self.folder.people.add(student, "", {})
         verdict = verdict or Verdict(PASSED if score == 8 else FAILED, "So it is.")
-        outcomes = [Outcome("sum", "", verdict, **dict(outcome)), Outcome("why", text)]
+        outcomes = [ExerciseOutcome("sum", "", verdict, **dict(outcome)), ExerciseOutcome("why", text)]
         made = Result(student, name, "", [Attempt("book", "", stamp=at)], outcomes)
         self._results[student, name] = replace(made, **result)
         self._marks[student, name] = {
@@ -46,9 +46,9 @@ class MadeClass:
             "why": Mark(flagged=bool(text), history=History(2)),
         }
 
-    def standings(self):
+    def grades(self):
         return [
-            standing_of(self.folder, assignment, student, result, self._marks)
+            grade_of(self.folder, assignment, student, result, self._marks)
             for student in self.folder.people.students.values()
             for name, assignment in self.folder.assignments.items()
             if assignment.graded
@@ -56,7 +56,7 @@ class MadeClass:
         ]
 
     def html(self, page="report.html"):
-        write_reports(self.folder, self.standings())
+        write_reports(self.folder, self.grades())
         return (self.folder.path / page).read_text(encoding="utf-8")
 
     def words(self, page="report.html"):

@@ -24,7 +24,7 @@ def _install_line(extra: str) -> str:
     """It names this very Python. There pip finds `lmcourse` installed, and so does not look for it on an index."""
     python = sys.executable
     if " " in python:  # PowerShell runs a quoted name only after an ampersand.
-        python = f'{"& " * (sys.platform == "win32")}"{python}"'
+        python = f'& "{python}"' if sys.platform == "win32" else f'"{python}"'
     if (pins := CODE_ROOT / "constraints.txt").is_file():
         return f'{python} -m pip install -c "{pins}" -e "{CODE_ROOT}[{extra}]"'
     return f'{python} -m pip install "lmcourse[{extra}]"'

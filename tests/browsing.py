@@ -129,7 +129,7 @@ def set_controls(box, **settings):
             field.focus()
             start, key = min([(now, None), (0, "Home"), (last, "End")], key=lambda pair: abs(wanted - pair[0]))
             on, back = ("ArrowDown", "ArrowUp") if isinstance(value, str) else ("ArrowRight", "ArrowLeft")
-            for press in [key] * bool(key) + [on] * (wanted - start) + [back] * (start - wanted):
+            for press in ([key] if key else []) + [on] * (wanted - start) + [back] * (start - wanted):
                 keyboard.press(press)
     return settled(box)
 

@@ -102,10 +102,9 @@ class Term:
         return path
 
     def do(self, command, *arguments):
-        course = ["--course", self.course] * (command in ("release", "amend"))
-        return lmcourse(
-            "class", command, *arguments, *course, *sandbox_flags() * (command == "amend"), "--class", self.folder
-        )
+        course = ["--course", self.course] if command in ("release", "amend") else []
+        flags = sandbox_flags() if command == "amend" else []
+        return lmcourse("class", command, *arguments, *course, *flags, "--class", self.folder)
 
     def roster(self, *lines):
         return self.do("roster", self.file("roster.csv", *lines))

@@ -30,7 +30,7 @@ def build_book(course: Path, live: bool) -> Path:
         say("Packing Python and the editor for the browser.")
         write_assets(course, course / "_build" / "html" / "_static" / "live")
     command = [*_JUPYTER_BOOK, "build", str(course.resolve()), "--warningiserror", "--keep-going", "--quiet"]
-    if subprocess.run(command, env=os.environ | {FOR_THE_BOOK: "1" * live}, check=False).returncode:
+    if subprocess.run(command, env=os.environ | {FOR_THE_BOOK: "1" if live else ""}, check=False).returncode:
         raise CourseError("the book did not build cleanly: the cause is in the lines above")
     return course / "_build" / "html"
 

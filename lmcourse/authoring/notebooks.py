@@ -114,7 +114,7 @@ def _written(task: Task, declared: Written, instructor: bool) -> Iterator[Notebo
 
 
 def _statement(task: Task, kind: str, points: int) -> str:
-    worth = f"{points} point{'s' * (points != 1)}"
+    worth = "1 point" if points == 1 else f"{points} points"
     return f"### Exercise {task.number}: {task.title}\n\n*{kind.capitalize()}, {worth}.*\n\n{task.statement}"
 
 

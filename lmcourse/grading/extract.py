@@ -149,7 +149,8 @@ class Extractor:
     def _others(self, record: Record, first: list[str]) -> list[list[str]]:
         defined = [(at, name) for name in record.names for at in self._code.binders(name) if at != self._own[name]]
         latest = sorted((at, name) for at, name in defined if self._code.lines[at].cell != GIVEN)[::-1][:_MOST_OTHERS]
-        choices = [self._last] * (self._last != self._own) + [self._own | {name: at} for at, name in latest]
+        choices = [self._last] if self._last != self._own else []
+        choices += [self._own | {name: at} for at, name in latest]
         programs = [first]
         for chosen in choices:
             if (program := [self._code[at].source for at in self._slice(record, chosen)]) not in programs:

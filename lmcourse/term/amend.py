@@ -50,8 +50,9 @@ def amend(
         marked = list(progress(batch.marked(submitted), len(results)))
 
     changed = differences(before, frozen) if before else []
-    lines = [f"These differ from the course: {', '.join(changed)}."] * bool(changed)
-    lines += [f"{old.name} would be out of {new.points}, not {old.points}."] * (new.points != old.points)
+    lines = [f"These differ from the course: {', '.join(changed)}."] if changed else []
+    if new.points != old.points:
+        lines.append(f"{old.name} would be out of {new.points}, not {old.points}.")
     grades = [x for x in grades_in(folder, unplaced_too=True) if x.assignment is old and x.result.outcomes]
     changes = list(_changes(grades, new, {result.author: result for _, result in marked}))
     lines += [*changes, f"{len(changes)} of {len(grades)} marks would change."]
@@ -98,6 +99,7 @@ def _changes(grades: Sequence[StudentGrade], new: Assignment, results: Mapping[s
         then = replace(now, assignment=new, result=result, marks=marks)
         pairs = {name: (now.scores.get(name, 0), then.scores.get(name, 0)) for name in now.scores | then.scores}
         moved = [f"{name} {number(one)} to {number(other)}" for name, (one, other) in pairs.items() if one != other]
-        moved += [f"then {then.status}"] * (then.status != now.status)
+        if then.status != now.status:
+            moved.append(f"then {then.status}")
         if moved:
             yield f"{now.student.id}: {number(now.score)} to {number(then.score)} ({', '.join(moved)})"

@@ -66,7 +66,8 @@ def choose_column(
     other = others.get(book.key_of(title))
     if asked:
         assignment.column = title
-        export.remarks += [f"{other} was exported to this column too"] * bool(other)
+        if other:
+            export.remarks.append(f"{other} was exported to this column too")
     elif other or any(book.is_mark(table.rows[line][place]) for line in lines):
         advice = f"if it is this assignment's, name it with --column. If not, add an assignment in {book.system}"
         raise CourseError(f"the column {title!r} already holds marks: {advice} and name that")

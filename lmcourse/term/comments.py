@@ -55,7 +55,7 @@ def _comment(grade: StudentGrade) -> str:
     if grade.status == EXCUSED:
         parts.append("You are excused, so it does not count.")
     elif (days := grade.days_late) and grade.final_score != grade.score:
-        parts.append(f"It was {days} day{'s' * (days > 1)} late, so it counts as {number(grade.final_score)}.")
+        parts.append(f"It was {days} day{'s' if days > 1 else ''} late, so it counts as {number(grade.final_score)}.")
     lost = [x.title for x in assignment.items if scores.get(x.id, 0) < x.points and x.id not in pending]
     if lost:
         more = f"; and {len(lost) - 3} more" if len(lost) > 3 else ""

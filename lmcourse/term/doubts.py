@@ -30,8 +30,11 @@ def doubt_about(
         return "with the course as it is now installed, the solution itself fails the frozen cases: amend them"
     if answer.program and assignment.unsure:
         return "it fails today's cases, which are not those that the rest of the class had: amend the assignment"
-    sources = [cell.source for cell in notebook.cells if cell.kind == "code"] * ("NameError" in verdict.evidence)
-    sources += [*notebook.modules.values()] * ("SyntaxError" in verdict.evidence)
+    sources: list[str] = []
+    if "NameError" in verdict.evidence:
+        sources.extend(cell.source for cell in notebook.cells if cell.kind == "code")
+    if "SyntaxError" in verdict.evidence:
+        sources.extend(notebook.modules.values())
     unparsed = [
         each.source for source in [*answer.program, *sources] for each in statements(source) if each.kind == BROKEN
     ]

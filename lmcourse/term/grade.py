@@ -88,7 +88,8 @@ def _known_sheets(folder: ClassFolder, course: Path) -> list[Sheet]:
     for path in paths:
         with suppress(*forgiven):
             sheet = outline_lesson(read_lesson(path))
-            sheets += [sheet] * set_already.isdisjoint(record.id for record in sheet.exercises)
+            if set_already.isdisjoint(record.id for record in sheet.exercises):
+                sheets.append(sheet)
     return sheets
 
 

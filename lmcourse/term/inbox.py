@@ -82,7 +82,8 @@ def _parcels(files: Sequence[File], folders: Sequence[str], submissions: Path, p
     for file in files:
         if owner := labels.get(top := file.path.parts[0]):
             parcel = parcels[owner.system, owner.id]
-            parcel.entries += [top] * bool(parcel.system and top not in parcel.entries)
+            if parcel.system and top not in parcel.entries:
+                parcel.entries.append(top)
             if not owner.is_receipt or (owner.id, owner.attempt) not in with_files:  # Alone, it shows an attempt.
                 _add(parcel, file, owner)
         elif _is_work(file):

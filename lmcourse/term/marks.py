@@ -33,7 +33,8 @@ class Mark:
 
     def score(self, bonus: bool = False) -> float:
         """Extra credit goes past the maximum only with `bonus`, as it did in 0.1."""
-        return min(max(self.uncapped, 0), self.history.points + bonus * (self.extra or 0))
+        allowance = (self.extra or 0) if bonus else 0
+        return min(max(self.uncapped, 0), self.history.points + allowance)
 
     def doubt(self, outcome: ExerciseOutcome) -> str:
         """Why the teacher is to review an automatic mark, until they give one of their own."""
@@ -72,4 +73,5 @@ def carried(mark: Mark, outcome: ExerciseOutcome, points: int, credit: bool) -> 
     flagged = (to_read and mark.given is None) or bool(mark.doubt(outcome))
     flagged |= mark.flagged and mark.given is not None and outcome.verdict is None  # As 0.1 left changed writing.
     fell_from = max(history.fell_from, before if mark.score() < before else 0)
-    return replace(mark, flagged=flagged, history=replace(history, fell_from=fell_from * (mark.score() < fell_from)))
+    history = replace(history, fell_from=fell_from if mark.score() < fell_from else 0)
+    return replace(mark, flagged=flagged, history=history)

@@ -103,9 +103,9 @@ def _result(folder: ClassFolder, assignment: Assignment, student: str, old: dict
     if stamp and lms_key("moodle", assignment.name) in folder.people.students[student].keys:
         assignment.from_sheet[student], stamp = FromSheet(stamp), ""  # So the next export can put its zone right.
     outcomes = [_outcome(each) for each in old["outcomes"] if each["id"] in items]
-    notes = old["notes"] + ["graded before the chapter last changed"] * (old["version"] != assignment.version)
-    was_unread = old["status"] in (UNREADABLE, PARTLY_UNREADABLE)
-    result = Result(student, assignment.name, assignment.version, [], outcomes, notes * was_unread, notes)
+    notes = old["notes"] + ([] if old["version"] == assignment.version else ["graded before the chapter last changed"])
+    unread = list(notes) if old["status"] in (UNREADABLE, PARTLY_UNREADABLE) else []
+    result = Result(student, assignment.name, assignment.version, [], outcomes, unread, notes)
     for name in dict.fromkeys(items[each.id].notebook for each in outcomes):
         theirs = [each for each in outcomes if items[each.id].notebook == name]
         cells = [[Cell("code" if x.verdict else "markdown", x.answer, x.id), Cell("markdown", "## ")] for x in theirs]

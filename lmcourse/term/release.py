@@ -78,7 +78,9 @@ def _other_numbers(before: Sequence[Frozen], frozen: Sequence[Frozen]) -> list[s
 
     old, new = pools(before), pools(frozen)
     changed = [name for name in new if old.get(name, new[name]) != new[name]]
-    return [f"The numbers of {', '.join(changed)} have changed: nobody should use the earlier bundle."] * bool(changed)
+    if not changed:
+        return []
+    return [f"The numbers of {', '.join(changed)} have changed: nobody should use the earlier bundle."]
 
 
 def _on_numbers(folder: ClassFolder, frozen: Sequence[Frozen]) -> Iterator[str]:

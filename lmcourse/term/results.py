@@ -56,7 +56,9 @@ class ExerciseOutcome:
     def earned(self, points: int, credit: bool) -> float:
         if self.withheld:
             return 0
-        return self.verdict.earned(points) if self.verdict and credit else points * self.passed
+        if self.verdict and credit:
+            return self.verdict.earned(points)
+        return points if self.passed else 0
 
     @property
     def to_review(self) -> str:

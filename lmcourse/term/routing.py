@@ -52,7 +52,9 @@ class Router:
         elsewhere = {*self._assignments, *self._chapters} - {name, chapter}
         for sheet in sheets:
             every = hand_in.copies.get(key := (sheet.chapter, sheet.name), [])
-            copies = [each for each in every if name in self._meant_for(key, each)] or every * bool(parcel.system)
+            copies = [each for each in every if name in self._meant_for(key, each)]
+            if not copies and parcel.system:
+                copies = every
             try:
                 copy, stamp, notes = latest_of(copies, sheet, parcel, hand_in)
             except CourseError as error:

@@ -133,10 +133,9 @@ class StudentGrade:
             if now < before and name not in pending
         ]
         times = [time for attempt in self.result.attempts if (time := read_stamp(attempt.stamp, self.zone))]
-        if self._is_timed and self.due and self.handed_in in times and (days := self.days_late):
-            found += ["a later attempt brought a larger late penalty"] * (
-                self.late.days_late(min(times), self.due) < days
-            )
+        due, days = self.due, self.days_late
+        if self._is_timed and due and days and self.handed_in in times and self.late.days_late(min(times), due) < days:
+            found.append("a later attempt brought a larger late penalty")
         return found
 
     @property
@@ -173,10 +172,11 @@ class StudentGrade:
         result = self.result
         found = [*result.unread, *result.notes, *(f"{name} was not handed in" for name in self._absent if self.marks)]
         found += [f"{outcome.id}: {note}" for outcome in result.outcomes for note in outcome.notes]
-        found += [f"handed in by {result.sent_as or result.author}"] * (
-            result.author != self.student.id and bool(self.marks)
-        )
-        return list(dict.fromkeys(found + ["no longer on the roster"] * self.student.dropped))
+        if result.author != self.student.id and self.marks:
+            found.append(f"handed in by {result.sent_as or result.author}")
+        if self.student.dropped:
+            found.append("no longer on the roster")
+        return list(dict.fromkeys(found))
 
     @property
     def _absent(self) -> list[str]:
@@ -187,7 +187,7 @@ class StudentGrade:
     def _system(self) -> str:
         """The LMS that their work came through. Where the result does not say, it is the one that knows them."""
         keys = self.student.keys
-        known_to = "moodle" if lms_key("moodle", self.assignment.name) in keys else "canvas" * ("canvas" in keys)
+        known_to = "moodle" if lms_key("moodle", self.assignment.name) in keys else "canvas" if "canvas" in keys else ""
         return self.result.system or known_to
 
     @property

@@ -26,7 +26,8 @@ class TableCell:
     @property
     def shown(self) -> str:
         text = self.word or number(self.percent)
-        return (f"({text})" if self.dropped else text) + "*" * bool(self.unsettled and self.percent is not None)
+        star = "*" if self.unsettled and self.percent is not None else ""
+        return f"({text}){star}" if self.dropped else f"{text}{star}"
 
 
 @dataclass
@@ -40,7 +41,7 @@ class Row:
 
     @property
     def shown(self) -> str:
-        return "" if self.total is None else number(self.total) + "*" * bool(self.provisional)
+        return "" if self.total is None else number(self.total) + ("*" if self.provisional else "")
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Totals:
 
     def as_csv(self) -> str:
         taken = ("student", "name", "total", "notes")
-        titles = [each.name + " (%)" * (each.name.casefold() in taken) for each in self.assignments]
+        titles = [f"{each.name} (%)" if each.name.casefold() in taken else each.name for each in self.assignments]
         lines = [["student", "name", *titles, "total", "notes"]]
         for row in self.rows:
             notes = [*(f"provisional: {why}" for why in row.provisional), *row.notes, row.aside]
@@ -73,7 +74,7 @@ def totals_of(folder: ClassFolder, grades: Sequence[StudentGrade]) -> Totals:
             found = known.get((student.id, assignment.name))
             grade = found or grade_of(folder, assignment, student, None, {})
             cells[assignment.name] = _cell(grade, bool(found), student.on_roster and assignment.name in with_strays)
-        aside = "no longer on the roster" if student.dropped else "not on the roster" * people.has_roster
+        aside = "no longer on the roster" if student.dropped else "not on the roster" if people.has_roster else ""
         rows.append(row := Row(student, cells, "" if student.on_roster else aside))
         _add_up(row, rule)
     return Totals(rule, assignments, rows)
@@ -89,10 +90,11 @@ def _cell(grade: StudentGrade, has_page: bool, may_be_astray: bool) -> TableCell
         return TableCell(grade, has_page, word="not due", unsettled="not handed in, and not due yet")
     if status == MISSING:
         astray = "missing, unless it is the work of someone not on the roster"
-        return TableCell(grade, has_page, 0, status, astray * may_be_astray)
+        return TableCell(grade, has_page, 0, status, astray if may_be_astray else "")
     if score is None:
         return TableCell(grade, has_page, 0, status, f"{status}, and counts 0 so far")
-    return TableCell(grade, has_page, 100 * score / grade.assignment.points, unsettled=status * (status != GRADED))
+    unsettled = "" if status == GRADED else status
+    return TableCell(grade, has_page, 100 * score / grade.assignment.points, unsettled=unsettled)
 
 
 def _add_up(row: Row, rule: Rule) -> None:
@@ -109,7 +111,8 @@ def _add_up(row: Row, rule: Rule) -> None:
             row.notes.append(f"{name} is {cell.word}")
         if weight and cell.percent is not None:
             marks[name] = cell.percent, weight
-            row.notes += [f"{name} has a late penalty"] * (grade.final_score != grade.score)
+            if grade.final_score != grade.score:
+                row.notes.append(f"{name} has a late penalty")
     if marks:
         may_drop = [name for name in marks if not rule.keeps(row.cells[name].grade.assignment)]
         row.total, dropped = best_mean(marks, may_drop, rule.drop_lowest)

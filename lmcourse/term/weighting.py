@@ -38,7 +38,8 @@ class Rule:
         if self.drop_lowest:
             which = "one that lowers" if self.drop_lowest == 1 else f"{self.drop_lowest} that lower"
             kept = " or ".join(each.name for each in assignments if self.keeps(each))
-            said.append(f"For each student, drop the {which} the total most{f', but never {kept}' * bool(kept)}.")
+            exception = f", but never {kept}" if kept else ""
+            said.append(f"For each student, drop the {which} the total most{exception}.")
         else:
             said.append("None is dropped.")
         said.append("Late penalties are taken, missing work counts 0 once it is due, and excused work is left out.")

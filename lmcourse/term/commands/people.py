@@ -50,7 +50,7 @@ def excuse(
         assignment, who = folder.require(name), folder.people.require(student)
         assignment.excused = sorted({*assignment.excused, who.id} - ({who.id} if undo else set()))
         refresh(folder)
-    say(f"{who.id} is {'no longer ' * undo}excused from {assignment.name}.")
+    say(f"{who.id} is {'no longer ' if undo else ''}excused from {assignment.name}.")
 
 
 def share(

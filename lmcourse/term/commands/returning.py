@@ -48,7 +48,8 @@ def return_work(
         if timezone:
             folder.set_zone(timezone)
         work = Export(folder, assignment := folder.require(name), column)
-        system, lines = ("", []) if pages or exchange else _system(work, "canvas" * canvas or "moodle" * bool(moodle))
+        asked = "canvas" if canvas else "moodle" if moodle else ""
+        system, lines = ("", []) if pages or exchange else _system(work, asked)
         out = out or class_folder / "returned" / f"{assignment.name}-{system or 'pages'}.zip"
         if moodle:
             if (filled := out.with_name(f"{out.stem}-worksheet.csv")).resolve() == moodle.resolve():
@@ -86,8 +87,9 @@ def _system(work: "Export", asked: str) -> tuple[str, list[str]]:
     absent = f"none of {work.assignment.name} came in a download from {asked.title()}"
     if asked == "canvas":
         raise CourseError(f"{absent}, or else {_GRADE_AGAIN}" if is_old else absent)
-    remarks = [f"There is no zip for Moodle, since {absent}."] if asked and not is_old else []
-    return "", remarks + [f"If this came from Canvas or Moodle, {_GRADE_AGAIN}."] * is_old
+    if is_old:
+        return "", [f"If this came from Canvas or Moodle, {_GRADE_AGAIN}."]
+    return "", [f"There is no zip for Moodle, since {absent}."] if asked else []
 
 
 def _save(files: Mapping[str, bytes], out: Path, advice: str) -> list[str]:
@@ -97,7 +99,7 @@ def _save(files: Mapping[str, bytes], out: Path, advice: str) -> list[str]:
         with zipfile.ZipFile(out) as archive:
             before = {name: archive.read(name) for name in archive.namelist()}
     if not files:
-        return ["No page is ready to go, so no zip is made." + f" {out} is from before." * bool(before)]
+        return ["No page is ready to go, so no zip is made." + (f" {out} is from before." if before else "")]
     lines = [f"{out} has {_some(len(files), 'page')}. {advice}"]
     if files == before:
         return [*lines, "Nothing in it has changed since the last time."]
@@ -111,4 +113,4 @@ def _save(files: Mapping[str, bytes], out: Path, advice: str) -> list[str]:
 
 
 def _some(count: int, thing: str) -> str:
-    return f"{count} {thing}{'s' * (count != 1)}"
+    return f"1 {thing}" if count == 1 else f"{count} {thing}s"

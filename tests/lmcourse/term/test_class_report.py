@@ -54,7 +54,8 @@ def test_what_holds_for_many_is_said_once(tmp_path, size, capsys):
     made = MadeClass(tmp_path, students := [f"s{n}" for n in range(size)], "one")
     made.folder.late = LatePolicy(10)
     for student in students:
-        made.hand_in(student, "one", 8, outcome={"doubt": "it imports `torch`"}, notes=["renamed"] * (student == "s1"))
+        notes = ["renamed"] if student == "s1" else []
+        made.hand_in(student, "one", 8, outcome={"doubt": "it imports `torch`"}, notes=notes)
     print_grades(made.grades())
     said, html = capsys.readouterr().out, made.html()
     for text in (said, html):

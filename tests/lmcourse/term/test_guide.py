@@ -26,7 +26,8 @@ def test_the_commands_of_the_first_releases_guide_still_run(tmp_path, monkeypatc
     )
     zipped({"s1/Untitled (3).ipynb": worked(), "s2/a.ipynb": worked()}, course / "submissions.zip")
     for line in (RELEASED / "teachers-commands.txt").read_text(encoding="utf-8").splitlines():
-        upgrade = ["--same-numbers"] * (" release " in line)  # The changelog's step, for work in the book's notebooks.
+        # The changelog's step, for work in the book's notebooks.
+        upgrade = ["--same-numbers"] if " release " in line else []
         lmcourse(*shlex.split(line)[1:], *upgrade, *(sandbox_flags() if " grade " in line else []))
     assert [row["Grade"] for row in rows_of(course / "upload.csv")] == ["12.3"]
 
@@ -65,7 +66,7 @@ def test_a_new_chapter_gets_a_notebook_a_page_slides_and_marks_and_a_private_les
         (course / name).parent.mkdir(parents=True, exist_ok=True)
         (course / name).write_text(text, encoding="utf-8")
     for line in re.findall(r"^lmcourse (?!class)(.*)", EXTENDING, re.MULTILINE):
-        done = run(*line.split(), *["--static"] * (line == "book"), cwd=course)
+        done = run(*line.split(), *(["--static"] if line == "book" else []), cwd=course)
         assert done.returncode == 0, done.stdout + done.stderr
     assert (
         run("sync", cwd=course).returncode

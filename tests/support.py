@@ -132,7 +132,7 @@ def hub_model(model):
     """The folder in the hub's cache that holds all that the course reads of a model."""
     names = ["config.json", "model.safetensors"]
     if model != MIMI:
-        names += ["tokenizer.json", "tokenizer_config.json"]
+        names += ["generation_config.json", "tokenizer.json", "tokenizer_config.json"]
     [folder] = {hub_file(model, name).parent for name in names}
     return folder
 

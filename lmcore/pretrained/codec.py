@@ -8,35 +8,62 @@ import numpy as np
 from lmcore.arrays import Floats
 from lmcore.pretrained.hub import model_file, read_json
 from lmcore.pretrained.mimi import Mimi
+from lmcore.pretrained.safetensors_file import SafetensorsFile
+from lmcore.pretrained.settings import COMMON, Known, any_value, require_known, rotary_settings
 from lmcore.pretrained.weights import Source, fill, no_weights
 
-# There is one Mimi. These settings would change what it computes without changing the shape of any array.
-_FIXED = {
-    "model_type": "mimi",
-    "sampling_rate": 24_000,
-    "frame_rate": 12.5,
-    "upsampling_ratios": [8, 6, 5, 4],
-    "use_causal_conv": True,
-    "trim_right_ratio": 1,
-    "pad_mode": "constant",
-    "hidden_act": "gelu",
-    "num_attention_heads": 8,
-    "norm_eps": 1e-5,
-    "sliding_window": 250,
-    "rope_theta": 10_000,
-    "rope_parameters": {"rope_theta": 10_000, "rope_type": "default"},
+# There is one Mimi, so each setting that matters has one value.
+MIMI_SETTINGS: Known = {
+    **COMMON,
+    **any_value("model_type architectures attention_dropout layer_scale_initial_scale max_position_embeddings"),
+    **any_value("tie_word_embeddings bos_token_id eos_token_id pad_token_id"),
+    **rotary_settings(bases=[10_000]),
+    "sampling_rate": [24000],
+    "frame_rate": [12.5, None],
+    "audio_channels": [1],
+    "num_filters": [64],
+    "upsampling_ratios": [[8, 6, 5, 4]],
+    "kernel_size": [7],
+    "last_kernel_size": [3],
+    "residual_kernel_size": [3],
+    "num_residual_layers": [1],
+    "dilation_growth_rate": [2],
+    "compress": [2],
+    "use_causal_conv": [True],
+    "use_conv_shortcut": [False],
+    "trim_right_ratio": [1],
+    "pad_mode": ["constant"],
+    "normalize": [False],
+    "upsample_groups": [512],
+    "hidden_size": [512],
+    "intermediate_size": [2048],
+    "num_hidden_layers": [8],
+    "num_attention_heads": [8],
+    "num_key_value_heads": [8],
+    "head_dim": [64, None],
+    "hidden_act": ["gelu"],
+    "attention_bias": [False],
+    "norm_eps": [1e-05],
+    "sliding_window": [250],
+    "use_streaming": [False],
+    "codebook_size": [2048],
+    "codebook_dim": [256],
+    "vector_quantization_hidden_dimension": [256],
+    "num_quantizers": [32],
+    "num_semantic_quantizers": [1],
+    "_frame_rate": [12.5, None],
 }
 
 
 def load_codec(model: str | Path) -> Mimi:
     """The speech codec "kyutai/mimi", or a folder that holds its config.json and model.safetensors."""
     file = read_json(path := model_file(model, "config.json"))
-    for name, value in _FIXED.items():
-        if file.get(name, value) != value:
-            raise ValueError(f"{path} sets {name} = {file[name]!r}. The only codec that the course can run is Mimi")
+    if (kind := file.get("model_type")) != "mimi":
+        raise ValueError(f"{path} sets model_type = {kind!r}. The only codec that the course can run is Mimi")
+    require_known(file, MIMI_SETTINGS, path)
     codec = Mimi(np.random.default_rng(0), no_weights)
     sources = {name: _source(name) for name in codec.tensors()}
-    fill(codec, model_file(model, "model.safetensors"), sources, prefix="", unused=r".*\.initialized")
+    fill(codec, SafetensorsFile(model_file(model, "model.safetensors")), sources, prefix="", unused=r".*\.initialized")
     return codec
 
 

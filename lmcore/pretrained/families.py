@@ -3,41 +3,27 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lmcore.arrays import Floats
+from lmcore.pretrained.settings import COMMON, Known, any_value, rotary_settings
 from lmcore.pretrained.weights import Source
 from lmcore.transformer import Config
+
+HEAD = "lm_head.weight"
 
 
 @dataclass(frozen=True)
 class Family:
     config: Callable[[Mapping[str, Any]], Config]
     sources: Callable[[Config], dict[str, Source]]
+    known: Known
+    usual_end_id: int
     prefix: str
-    unused: str  # Arrays that some files hold, and that are worked out from the others.
-    fixed: Mapping[str, list[Any]]  # Settings that we lack, each with the values at which it changes nothing.
-
-
-def family_of(file: Mapping[str, Any], path: Path) -> Family:
-    """Refuses, by name, whatever would make our Transformer compute something other than the model does."""
-    family = _FAMILIES.get(str(kind := file.get("model_type")))
-    if family is None:
-        raise ValueError(f"{path} describes a model of the type {kind!r}. The course can run gpt2 and llama")
-    settings = {**file, **{f"rope_parameters.{name}": value for name, value in _rope(file).items()}}
-    fixed = {**family.fixed, "quantization_config": [None], "auto_map": [None]}
-    refused = [name for name, fine in fixed.items() if settings.get(name, fine[0]) not in fine]
-    refused += ["eos_token_id"] * isinstance(file.get("eos_token_id"), list)
-    if kind == "llama":
-        heads, head, width = (file.get(name) for name in ("num_attention_heads", "head_dim", "hidden_size"))
-        refused += ["head_dim"] * (isinstance(head, int) and isinstance(heads, int) and head * heads != width)
-    if refused:
-        listed = ", ".join(f"{name} = {settings[name]!r}" for name in refused)
-        raise ValueError(f"{path} sets {listed}, which the course's Transformer cannot follow")
-    return family
+    table: str  # The array of the tokens' embeddings.
+    unused: str  # Arrays that some files hold, and that transformers too works out from the rest.
 
 
 def _gpt2(file: Mapping[str, Any]) -> Config:
@@ -50,7 +36,6 @@ def _gpt2(file: Mapping[str, Any]) -> Config:
         hidden=file.get("n_inner"),
         epsilon=float(file.get("layer_norm_epsilon", 1e-5)),
         tied=file.get("tie_word_embeddings", True),
-        end_id=file.get("eos_token_id", 50256),
     )
 
 
@@ -77,22 +62,22 @@ def _gpt2_sources(config: Config) -> dict[str, Source]:
 
 
 def _llama(file: Mapping[str, Any]) -> Config:
+    rotary = file.get("rope_scaling") or file.get("rope_parameters") or {}
     return Config(
         vocabulary=file["vocab_size"],
         width=file["hidden_size"],
         blocks=file["num_hidden_layers"],
         heads=file["num_attention_heads"],
         key_heads=file.get("num_key_value_heads"),
-        context=file["max_position_embeddings"],
+        context=file.get("max_position_embeddings", 2048),
         hidden=file["intermediate_size"],
         positions="rotary",
-        rotary_base=float(_rope(file).get("rope_theta", file.get("rope_theta", 10_000))),
+        rotary_base=float(rotary.get("rope_theta", file.get("rope_theta", 10_000))),
         norm="rms",
         epsilon=float(file.get("rms_norm_eps", 1e-6)),
         activation="swiglu",
         bias=False,
         tied=file.get("tie_word_embeddings", False),
-        end_id=file.get("eos_token_id", 2),
     )
 
 
@@ -110,43 +95,53 @@ def _llama_sources(config: Config) -> dict[str, Source]:
 
 
 def _head(config: Config) -> dict[str, Source]:
-    return {} if config.tied else {"unembedding.weights": Source("lm_head.weight", np.transpose)}
+    return {} if config.tied else {"unembedding.weights": Source(HEAD, np.transpose)}
 
 
-def _rope(file: Mapping[str, Any]) -> Mapping[str, Any]:
-    return rope if isinstance(rope := file.get("rope_parameters"), Mapping) else {}
-
-
-_FAMILIES = {
+_GPT2: Known = {
+    **COMMON,
+    # Followed.
+    **any_value("model_type vocab_size n_embd n_layer n_head n_positions n_inner"),
+    **any_value("layer_norm_epsilon tie_word_embeddings"),
+    # For training, for other tasks, for rounding in float16, or no longer read.
+    **any_value("attn_pdrop embd_pdrop resid_pdrop reorder_and_upcast_attn n_ctx n_special predict_special_tokens"),
+    **any_value("summary_type summary_use_proj summary_activation summary_proj_to_labels summary_first_dropout"),
+    "architectures": [["GPT2LMHeadModel"], None],
+    "activation_function": ["gelu_new", "gelu_pytorch_tanh"],
+    "scale_attn_weights": [True],
+    "scale_attn_by_inverse_layer_idx": [False],
+}
+_LLAMA: Known = {
+    **COMMON,
+    # Followed.
+    **any_value("model_type vocab_size hidden_size intermediate_size num_hidden_layers max_position_embeddings"),
+    **any_value("num_attention_heads num_key_value_heads rms_norm_eps tie_word_embeddings"),
+    **rotary_settings(bases=None),
+    # For training, or no longer read.
+    **any_value("attention_dropout pretraining_tp is_llama_config max_sequence_length"),
+    "architectures": [["LlamaForCausalLM"], None],
+    "hidden_act": ["silu"],
+    "attention_bias": [False],
+    "mlp_bias": [False],
+    "rope_interleaved": [False],
+}
+FAMILIES = {
     "gpt2": Family(
         _gpt2,
         _gpt2_sources,
+        _GPT2,
+        usual_end_id=50256,
         prefix="transformer.",
+        table="wte.weight",
         unused=r"lm_head\.weight|h\.\d+\.attn\.(masked_)?bias",
-        fixed={
-            "architectures": [["GPT2LMHeadModel"], None],
-            "activation_function": ["gelu_new", "gelu_pytorch_tanh"],
-            "scale_attn_weights": [True],
-            "scale_attn_by_inverse_layer_idx": [False],
-            "add_cross_attention": [False],
-        },
     ),
     "llama": Family(
         _llama,
         _llama_sources,
+        _LLAMA,
+        usual_end_id=2,
         prefix="model.",
+        table="embed_tokens.weight",
         unused=r"lm_head\.weight|.*\.rotary_emb\.inv_freq",
-        fixed={
-            "architectures": [["LlamaForCausalLM"], None],
-            "hidden_act": ["silu"],
-            "attention_bias": [False],
-            "mlp_bias": [False],
-            "sliding_window": [None],
-            "rope_scaling": [None],
-            "rope_interleaved": [False],
-            "partial_rotary_factor": [1],
-            "rope_parameters.rope_type": ["default"],
-            "rope_parameters.partial_rotary_factor": [1],
-        },
     ),
 }

@@ -1,49 +1,33 @@
-"""Files that are either whole or absent, and arrays that show any damage."""
+"""The course's own safetensors files, which carry a version and show any damage."""
 
 import json
-import os
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from lmcore.arrays import Floats
+from lmcore.pretrained.safetensors_file import SafetensorsFile
 
 VERSION = 1
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Whenever the program is killed, `path` holds all of its old content or all of the new."""
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:  # A full disk's error names no file, and the draft would keep the disk full.
-        draft.unlink(missing_ok=True)
-        raise OSError(error.errno, error.strerror, str(path)) from error
-
-
-def write_arrays(path: Path, arrays: Mapping[str, Floats], notes: Mapping[str, Any]) -> None:
-    """A safetensors file. `notes` is any JSON to keep beside the arrays."""
+def pack_arrays(arrays: Mapping[str, Floats], notes: Mapping[str, Any]) -> bytes:
+    """The content of the file. `notes` is any JSON to keep beside the arrays."""
     from safetensors.numpy import save
 
     header = {"version": VERSION, "notes": notes, "crc32": _checksum(arrays, notes)}
-    write_whole(path, save({name: each.copy("C") for name, each in arrays.items()}, {"lmcourse": json.dumps(header)}))
+    return save({name: each.copy("C") for name, each in arrays.items()}, {"lmcourse": json.dumps(header)})
 
 
 def read_arrays(path: Path) -> tuple[dict[str, Floats], dict[str, Any]]:
-    from safetensors import SafetensorError, safe_open
-
+    file = SafetensorsFile(path)
+    arrays = {name: file.read(name) for name in file.names}
     try:
-        with safe_open(path, "numpy") as file:
-            header = json.loads(file.metadata()["lmcourse"])
-            arrays = {name: file.get_tensor(name) for name in list(file.keys())}
+        header = json.loads(file.metadata["lmcourse"])
         version, intact = header["version"], header["crc32"] == _checksum(arrays, header["notes"])
-    except (SafetensorError, ValueError, KeyError, TypeError) as error:
-        raise ValueError(f"{path} is damaged, cut short, or not from `lmcourse train` ({error})") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise ValueError(f"{path} is damaged, or is not from `lmcourse train` ({error})") from error
     require_version(version, path)
     if not intact:
         raise ValueError(f"{path} is damaged: what it holds no longer matches its checksum")

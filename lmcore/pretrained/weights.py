@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.random import Generator
 
 from lmcore.arrays import Floats
 from lmcore.layers import Layer
+from lmcore.pretrained.safetensors_file import SafetensorsFile
 
 
 class Source(NamedTuple):
@@ -25,34 +25,28 @@ def no_weights(inputs: int, outputs: int, rng: Generator) -> Floats:
     return np.broadcast_to(np.float32(0), (inputs, outputs))
 
 
-def fill(layer: Layer, path: Path, sources: Mapping[str, Source], prefix: str, unused: str) -> None:
+def stored_names(file: SafetensorsFile, prefix: str) -> dict[str, str]:
+    """From each name without the prefix, which some files leave out, to that name as this file has it."""
+    return {name.removeprefix(prefix): name for name in file.names}
+
+
+def fill(layer: Layer, file: SafetensorsFile, sources: Mapping[str, Source], prefix: str, unused: str) -> None:
     """Give each tensor its source, in float32. A name in the file may start with `prefix`.
 
     Any other array in the file must match the pattern `unused`, or it would be a part of the model that we lack.
     """
-    import ml_dtypes  # noqa: F401  # Teaches NumPy bfloat16.
-    from safetensors import SafetensorError, safe_open
-
-    misfit = f"{path} does not fit the config.json beside it"
-    try:
-        with safe_open(path, "numpy") as file:
-            stored = {name.removeprefix(prefix): name for name in list(file.keys())}
-        wanted = {name for source in sources.values() for name in (source.name, *source.also)}
-        if missing := wanted - stored.keys():
-            raise ValueError(f"{misfit}: it has no {min(missing)}")
-        if extra := [name for name in stored.keys() - wanted if not re.fullmatch(unused, name)]:
-            raise ValueError(f"{misfit}: there is no place for its {min(extra)}")
-        for name, tensor in layer.tensors().items():
-            source = sources[name]
-            # Opened afresh each time. While it is open, all that has been read from it stays in memory.
-            with safe_open(path, "numpy") as file:
-                array, *others = (file.get_tensor(stored[each]) for each in (source.name, *source.also))
-            if array.dtype.name not in ("float16", "bfloat16", "float32", "float64"):
-                raise ValueError(f"{path} holds {array.dtype} weights, and quantised weights are not supported")
-            if (array := source.convert(array, *others)).shape != tensor.shape:
-                raise ValueError(f"{misfit}: {source.name} gives shape {array.shape}, not {tensor.shape}")
-            # One token times a matrix is quickest when the matrix's longer side lies unbroken in memory.
-            tall = array.ndim == 2 and array.shape[0] >= array.shape[1]
-            tensor.value = np.asarray(array, np.float32, order="F" if tall else "C")
-    except SafetensorError as error:
-        raise ValueError(f"{path} is damaged or cut short ({error})") from error
+    misfit = f"{file.path} does not fit the config.json beside it"
+    stored = stored_names(file, prefix)
+    wanted = {name for source in sources.values() for name in (source.name, *source.also)}
+    if missing := wanted - stored.keys():
+        raise ValueError(f"{misfit}: it has no {min(missing)}")
+    if extra := [name for name in stored.keys() - wanted if not re.fullmatch(unused, name)]:
+        raise ValueError(f"{misfit}: there is no place for its {min(extra)}")
+    for name, tensor in layer.tensors().items():
+        source = sources[name]
+        array = source.convert(*(file.read(stored[each]) for each in (source.name, *source.also)))
+        if array.shape != tensor.shape:
+            raise ValueError(f"{misfit}: {source.name} gives shape {array.shape}, not {tensor.shape}")
+        # One token times a matrix is quickest when the matrix's longer side lies unbroken in memory.
+        tall = array.ndim == 2 and array.shape[0] >= array.shape[1]
+        tensor.value = np.asarray(array, np.float32, order="F" if tall else "C")

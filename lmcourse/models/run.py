@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from lmcore.generation import generate
-from lmcore.pretrained.model_folder import save_model
-from lmcore.pretrained.storage import read_arrays, write_arrays, write_whole
+from lmcore.pretrained.model_folder import model_files
+from lmcore.pretrained.storage import pack_arrays, read_arrays
 from lmcore.pretrained.tokenizer_file import load_tokenizer, tokenizer_json
 from lmcore.schedules import warmup_cosine
 from lmcore.scoring import documents, text_ids, window_surprises
 from lmcore.tokenizer import END_OF_TEXT, Tokenizer
 from lmcourse.errors import CourseError
+from lmcourse.files import write_file
 from lmcourse.models.plan import fingerprint, require_same_run, settings_for, split_text
 from lmcourse.models.trainer import Trainer
 
@@ -83,7 +84,8 @@ class Run:
         model = self.trainer.model
         self.held_out.append((self.done, float(window_surprises(model, self.held_out_ids).mean())))
         if self.best[0] == self.done:
-            save_model(model, self.folder)
+            for name, content in model_files(model).items():
+                write_file(self.folder / name, content)
         self._plot()
         self.save()  # Last, so that after a kill anything half done above is done again.
         count, rng = min(_SAMPLE_TOKENS, self.settings.context - 1), np.random.default_rng(self.settings.seed)
@@ -96,9 +98,9 @@ class Run:
             "losses": self.losses,
             "held_out": self.held_out,
         }
-        write_arrays(self.folder / CHECKPOINT, self.trainer.state(), notes)
+        write_file(self.folder / CHECKPOINT, pack_arrays(self.trainer.state(), notes))
         if not (self.folder / "tokenizer.json").exists():
-            write_whole(self.folder / "tokenizer.json", tokenizer_json(self.tokenizer))
+            write_file(self.folder / "tokenizer.json", tokenizer_json(self.tokenizer))
 
     def _ids(self, text: str) -> list[int]:
         return text_ids(text, self.tokenizer, self.end_id)
@@ -122,4 +124,4 @@ class Run:
         series = {"training, since the last point": training, "held out": held_out}
         png = io.BytesIO()
         curves_figure(series, "step", "loss, in nats a token", xs=steps).savefig(png, format="png", dpi=150)
-        write_whole(self.folder / "loss.png", png.getvalue())
+        write_file(self.folder / "loss.png", png.getvalue())

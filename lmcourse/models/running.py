@@ -11,7 +11,7 @@ from lmcore.constraints import Pattern
 from lmcore.data.texts import read_text
 from lmcore.generation import Reply, generate
 from lmcore.pretrained import load_chat, load_model, load_tokenizer
-from lmcore.pretrained.model_folder import blank_model
+from lmcore.pretrained.model_folder import read_config
 from lmcore.schema import schema_pattern
 from lmcore.scoring import Score, document_end, score_text
 from lmcore.tokenizer import Tokenizer
@@ -55,7 +55,7 @@ def write(request: Request, usage: bool) -> bool:
 def score(path: Path, name: str) -> Score:
     with bad_input():
         text, tokenizer = read_text(path), _tokenizer(name)
-        return score_text(load_model(name), tokenizer, text)
+        return score_text(load_model(name, generation_settings=False), tokenizer, text)
 
 
 def _start(request: Request, pattern: str | None) -> tuple[Tokenizer, Reply]:
@@ -91,7 +91,7 @@ def _pattern(request: Request) -> str | None:
 
 def _tokenizer(name: str) -> Tokenizer:
     """Provided that it has a model which the course can run."""
-    config, tokenizer = blank_model(name)[0].config, load_tokenizer(name)
+    config, tokenizer = read_config(name)[0], load_tokenizer(name)
     if tokenizer.vocab_size != config.vocabulary:
         sizes = f"{tokenizer.vocab_size:,} tokens and its model {config.vocabulary:,}"
         raise CourseError(f"the tokenizer of {name} has {sizes}: the course needs the two to be the same")

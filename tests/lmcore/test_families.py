@@ -60,7 +60,7 @@ def test_a_saved_model_gives_the_same_logits(tmp_path, kind, options):
         ("llama", {"rope_scaling": {"rope_type": "llama3"}}, "rope_scaling"),
         ("llama", {"rope_parameters": {"rope_type": "yarn"}}, "rope_type = 'yarn'"),
         ("llama", {"head_dim": 8}, "head_dim = 8"),
-        ("llama", {"eos_token_id": [1, 2]}, "eos_token_id"),
+        ("llama", {"eos_token_id": [1, "2"]}, "eos_token_id"),
         ("llama", {"quantization_config": {"bits": 4}}, "quantization_config"),
     ],
 )

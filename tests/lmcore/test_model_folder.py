@@ -1,5 +1,5 @@
-import errno
 import json
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lmcore.data import texts
-from lmcore.pretrained import load_model, load_tokenizer, storage
-from lmcore.pretrained.model_folder import save_model
+from lmcore.pretrained import load_model, load_tokenizer
+from lmcore.pretrained.model_folder import model_files
 from lmcore.pretrained.tokenizer_file import tokenizer_json
 from lmcore.tokenizer import Tokenizer
 from lmcore.transformer import Config, Transformer
@@ -24,10 +24,15 @@ def trained():
     return Tokenizer.train(texts.prose() + " ".join(texts.khmer_words()), 700)
 
 
+def saved(model, folder):
+    for name, content in model_files(model).items():
+        (folder / name).write_bytes(content)
+    return folder
+
+
 @pytest.fixture
 def folder(tmp_path):
-    save_model(MODEL, tmp_path)
-    return tmp_path
+    return saved(MODEL, tmp_path)
 
 
 @pytest.fixture(scope="module")
@@ -103,12 +108,7 @@ def test_a_wrong_configuration_is_named(folder, old, new, cause):
         load_model(folder)
 
 
-def test_a_write_that_dies_half_way_leaves_the_old_file(folder, monkeypatch):
-    def full(descriptor):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr(storage.os, "fsync", full)
-    with pytest.raises(OSError, match=r"No space.*config\.json"):
-        storage.write_whole(folder / "config.json", b"new")
-    assert not list(folder.glob("*.part"))
-    assert json.loads((folder / "config.json").read_bytes())["config"]["width"] == 8
+def test_more_end_ids_are_stored_only_by_a_model_that_has_them(folder):
+    assert "more_end_ids" not in json.loads((folder / "config.json").read_bytes())["config"]
+    config = replace(MODEL.config, end_id=1, more_end_ids=(2, 3))
+    assert load_model(saved(Transformer(config, np.random.default_rng(0)), folder)).config == config

@@ -67,7 +67,7 @@ def generate(
     usage: Annotated[bool, Option("--usage", help="Then print the token counts and why it stopped.")] = False,
 ) -> None:
     """Print a model's continuation of a prompt, as it is written. Exits with 1 if a pattern is left incomplete."""
-    from lmcourse.models.running import Request, write
+    from lmcourse.models.inference import Request, write
 
     request = Request(prompt, model, max_tokens, temperature, top_k, top_p, seed, regex, schema, chat, system)
     if not write(request, usage):
@@ -81,9 +81,9 @@ def perplexity(
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
     """Score a model on a text. Lower is better."""
-    from lmcourse.models import running
+    from lmcourse.models import inference
 
-    score = running.score(text, model)
+    score = inference.score(text, model)
     if as_json:
         print(json.dumps(score._asdict()))
     else:

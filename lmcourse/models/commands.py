@@ -12,8 +12,8 @@ from tqdm import tqdm
 
 from lmcourse.errors import CourseError, bad_input
 from lmcourse.models.plan import training_text
-from lmcourse.models.run import Run
 from lmcourse.models.trainer import workers
+from lmcourse.models.training_run import Run
 from lmcourse.terminal import say
 
 

@@ -13,7 +13,7 @@ from lmcore.scoring import text_ids
 from lmcore.sequence_models import WindowModel
 from lmcourse.authoring.lesson import read_lesson
 from lmcourse.models.plan import Settings, split_text
-from lmcourse.models.run import Run
+from lmcourse.models.training_run import Run
 
 from support import ROOT, real_data, source_of
 

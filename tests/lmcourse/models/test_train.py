@@ -1,25 +1,29 @@
 """`lmcourse train`, as a user runs it and stops it."""
 
+import io
 import json
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import huggingface_hub
 import numpy as np
 import pytest
 from filelock import FileLock
+from tqdm import tqdm
 
 from lmcore.data import grammar, texts
 from lmcore.losses import cross_entropy
 from lmcore.optimisers import AdamW, clip_gradients
+from lmcore.pretrained import load_tokenizer
 from lmcore.pretrained.storage import read_arrays
 from lmcore.transformer import Config, Transformer
 from lmcourse.errors import CourseError
-from lmcourse.models import commands, plan, running
-from lmcourse.models.run import CHECKPOINT
+from lmcourse.models import commands, inference, plan, training_run
 from lmcourse.models.trainer import Trainer
+from lmcourse.models.training_run import CHECKPOINT
 
 from support import ROOT, run
 
@@ -92,7 +96,24 @@ def test_the_best_model_is_kept_when_training_goes_on_to_memorise(tmp_path, caps
     step, best = min(reviews, key=lambda review: review[1])
     assert reviews[-1][1] > best + 0.1 and f"the model from step {step}," in capsys.readouterr().out
     (tmp_path / "unseen.txt").write_text(plan.split_text(texts.prose()[:2100])[1], encoding="utf-8")
-    assert np.log(running.score(tmp_path / "unseen.txt", str(tmp_path)).perplexity) == pytest.approx(best, abs=0.005)
+    assert np.log(inference.score(tmp_path / "unseen.txt", str(tmp_path)).perplexity) == pytest.approx(best, abs=0.005)
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.mark.parametrize("letters", ["ACGT", "abcdefghijklmnopqrstuvwxyz"])
+def test_a_long_text_with_no_spaces_trains_and_shows_each_merge(tmp_path, monkeypatch, letters):
+    text = "".join(np.random.default_rng(0).choice(list(letters), 120_000))
+    (tmp_path / "text").write_text(text, encoding="utf-8")
+    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
+    monkeypatch.setattr(training_run, "tqdm", partial(tqdm, mininterval=0, miniters=1))  # Every frame is drawn.
+    assert commands.train(str(tmp_path / "text"), tmp_path / "out", SMALL | {"steps": 1})
+    assert all(f" {merges}/600 " in terminal.getvalue() for merges in range(601))
+    tokenizer = load_tokenizer(tmp_path / "out")
+    assert tokenizer.vocab_size == 857 and tokenizer.decode(tokenizer.encode(text[:999])) == text[:999]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from tqdm import tqdm
 
 from lmcore.generation import generate
 from lmcore.pretrained.model_folder import model_files
@@ -38,7 +39,7 @@ class Run:
         if (folder / "tokenizer.json").exists():
             self.tokenizer = load_tokenizer(folder)
         else:
-            self.tokenizer = Tokenizer.train(END_OF_TEXT.join(documents(seen)), self.settings.vocab_size)
+            self.tokenizer = _train_tokenizer(seen, self.settings.vocab_size)
         self.end_id = self.tokenizer.vocab_size - 1
         self.ids, self.held_out_ids = np.array(self._ids(seen)), self._ids(unseen)
         if len(self.ids) < _FEWEST_TOKENS:
@@ -125,3 +126,9 @@ class Run:
         png = io.BytesIO()
         curves_figure(series, "step", "loss, in nats a token", xs=steps).savefig(png, format="png", dpi=150)
         write_file(self.folder / "loss.png", png.getvalue())
+
+
+def _train_tokenizer(text: str, vocab_size: int) -> Tokenizer:
+    merges = vocab_size - 257  # The other tokens are the bytes and the end token.
+    with tqdm(total=merges, desc="tokenizer", unit="merge", leave=False, disable=None) as bar:
+        return Tokenizer.train(END_OF_TEXT.join(documents(text)), vocab_size, progress=bar.update)

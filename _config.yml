@@ -20,7 +20,7 @@ sphinx:
     - lmcourse.authoring.appendices
     - lmcourse.authoring.lesson_pages
     - lmcourse.authoring.slides
-    - lmcourse.web.pages
+    - lmcourse.web.sphinx_extension
   local_extensions:
     sphinx_hooks: book
   config:

@@ -1,4 +1,4 @@
-// What the build says about this page (lmcourse/web/pages.py), and a way to make elements.
+// What the build says about this page (lmcourse/web/sphinx_extension.py), and a way to make elements.
 export const page = JSON.parse(document.getElementById("lm-page").textContent);
 export const assets = new URL(".", document.currentScript.src);
 export const site = new URL("../../", assets);

@@ -1,4 +1,4 @@
-// Python, off the page's own thread. Each request goes to lmcourse/web/page.py.
+// Python, off the page's own thread. Each request goes to lmcourse/web/replies.py.
 const beside = (name) => new URL(name, import.meta.url);
 
 // When one of its files is missing or damaged, Pyodide only logs it, and then waits for ever. This is rejected at once.
@@ -19,13 +19,23 @@ function failureToLoad() {
 
 const download = async (address) => (await fetch(address)).arrayBuffer();
 
-function downloadNow(name) {
-  const request = new XMLHttpRequest();
-  request.open("GET", beside(name), false);
-  request.responseType = "arraybuffer";
-  request.send();
-  if (request.status !== 200) throw new Error(`${name} gave ${request.status}`);
-  return request.response;
+const WEIGHTS = "lmcore/pretrained/stories/model.safetensors";
+
+// Most pages never read this file, so it is downloaded when Python first opens it. Python cannot wait for a promise.
+function addLazyFile({ FS, ERRNO_CODES }, path) {
+  const file = FS.create(path);
+  const usual = file.stream_ops;
+  function open() {
+    const request = Object.assign(new XMLHttpRequest(), { responseType: "arraybuffer" });
+    request.open("GET", beside(path.split("/").pop()), false);
+    try {
+      request.send();
+    } catch {} // With no network, the status is 0.
+    if (request.status !== 200) throw new FS.ErrnoError(ERRNO_CODES.EIO);
+    file.stream_ops = usual;
+    FS.writeFile(path, new Uint8Array(request.response), { canOwn: true });
+  }
+  file.stream_ops = { ...usual, open };
 }
 
 async function start(runtime) {
@@ -33,8 +43,8 @@ async function start(runtime) {
   const archives = [new URL("numpy.zip", runtime), beside("course.zip")].map(download);
   const [python, ...libraries] = await Promise.all([loading, ...archives]);
   for (const library of libraries) python.unpackArchive(library, "zip"); // Into the working folder, on the path.
-  python.pyimport("lmcourse.web.stand_ins").install(downloadNow);
-  return python.pyimport("lmcourse.web.page").answer;
+  addLazyFile(python, WEIGHTS);
+  return python.pyimport("lmcourse.web.replies").answer;
 }
 
 let answer;

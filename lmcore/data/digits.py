@@ -3,13 +3,17 @@
 They are the test set of E. Alpaydin and C. Kaynak's handwritten digits (1998), from the UCI repository.
 """
 
+import gzip
 from functools import cache
+from importlib import resources
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from lmcore.arrays import Floats, Ints
+
+PACKAGE, FILE = "sklearn", "datasets/data/digits.csv.gz"
 
 
 class Examples(NamedTuple):
@@ -37,9 +41,13 @@ def split(*sizes: int, rng: Generator) -> list[Examples]:
     return [Examples(inputs[rows], labels[rows]) for rows in np.split(dealt, np.cumsum(sizes))[:-1]]
 
 
+def file_content() -> bytes:
+    """scikit-learn's own file. Its `load_digits` would need SciPy too, which a browser's Python does not have."""
+    return (resources.files(PACKAGE) / FILE).read_bytes()
+
+
 @cache
 def _read() -> Examples:
-    from sklearn.datasets import load_digits
-
-    pixels, labels = load_digits(return_X_y=True)
-    return Examples(pixels / 16, labels)
+    """Each line has 64 pixels from 0 to 16, and then the digit."""
+    rows = np.loadtxt(gzip.decompress(file_content()).decode().splitlines(), dtype=int, delimiter=",")
+    return Examples(rows[:, :-1] / 16, rows[:, -1])

@@ -1,1 +1,1 @@
-"""The book in a browser. `page`, `writer` and `stand_ins` run there, and the rest when the site is built."""
+"""The book in a browser. `replies` and `writer` run there, and the rest when the site is built."""

@@ -5,8 +5,9 @@ import shutil
 import zipfile
 from pathlib import Path
 
+from lmcore.data import digits
+from lmcore.pretrained.hub import STORIES, model_file
 from lmcourse.exercises.record import SUFFIX
-from lmcourse.web import stand_ins
 from lmcourse.web.runtime import fetch_runtime, run
 
 _CODE = Path(__file__).resolve().parents[2]
@@ -20,16 +21,20 @@ def write_assets(course: Path, target: Path) -> None:
     runtime = fetch_runtime(sources)
     shutil.copytree(runtime / "public", target / runtime.name)
     (draft := target / "course").mkdir()
-    stand_ins.save(draft)
+    shutil.copy(model_file(STORIES, "model.safetensors"), draft)  # worker.js fetches it only when it is opened.
     with zipfile.ZipFile(draft / "course.zip", "w") as archive:
-        files = [(_CODE, path) for pattern in _SHIPPED for path in sorted(_CODE.glob(pattern))]
-        for root, path in files + [(course, path) for path in sorted(course.glob(f"notebooks/*/*{SUFFIX}"))]:
-            archive.writestr(
-                zipfile.ZipInfo(path.relative_to(root).as_posix()), path.read_bytes(), zipfile.ZIP_DEFLATED
-            )
-        archive.writestr("lmcore/pretrained/stories/model.safetensors", "")  # See stand_ins.
+        for name, content in _files_for_python(course).items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     shutil.copy(sources / "worker.js", draft)
     edition = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(draft.iterdir()))).hexdigest()[:12]
     draft.rename(target / f"course-{edition}")
     folders = [runtime / "node_modules", target.resolve(), runtime.name, f"course-{edition}"]
     run(["node", "bundle.cjs", *map(str, folders)], sources)
+
+
+def _files_for_python(course: Path) -> dict[str, bytes]:
+    """The course's code, the lessons' visible cases, and the one file of scikit-learn that the code reads."""
+    paths = [(_CODE, path) for pattern in _SHIPPED for path in sorted(_CODE.glob(pattern))]
+    paths += [(course, path) for path in sorted(course.glob(f"notebooks/*/*{SUFFIX}"))]
+    files = {path.relative_to(root).as_posix(): path.read_bytes() for root, path in paths}
+    return files | {f"{digits.PACKAGE}/{digits.FILE}": digits.file_content()}

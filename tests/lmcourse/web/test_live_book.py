@@ -150,6 +150,24 @@ def test_the_story_model_writes_and_shows_what_else_a_token_could_have_been(brow
         expect(page.locator(".lm-story")).to_contain_text(f"Once upon a{text}")
 
 
+def test_the_weights_are_fetched_only_when_needed_and_again_after_a_failure(browser, address):
+    page, asked = browser.new_page(), []
+
+    def fail_at_first(route):
+        asked.append(route.request.url)
+        route.abort() if len(asked) == 1 else route.continue_()
+
+    page.context.route("**/model.safetensors", fail_at_first)
+    open_live(page, f"{address}book/welcome.html")
+    assert asked == []
+    page.get_by_role("button", name="Write a story").click()
+    expect(page.get_by_text(re.compile(r"I/O error.*model\.safetensors"))).to_be_visible(timeout=60_000)
+    page.get_by_role("button", name="Write a story").click()
+    expect(page.locator(".lm-story span").first).to_be_visible(timeout=60_000)
+    assert len(asked) == 2
+    page.close()
+
+
 NEEDED = ["pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json", "numpy.zip", "course.zip"]
 
 

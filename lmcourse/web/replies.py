@@ -1,4 +1,4 @@
-"""What a page asks of Python. book/web/worker.js sends each request here, as JSON."""
+"""Python's replies to what a page asks. book/web/worker.js sends each request here, as JSON."""
 
 import json
 from collections.abc import Callable, Mapping

@@ -1,4 +1,9 @@
-"""A notebook's code as a list of top-level statements, each with the names it touches."""
+"""A notebook's code as a list of top-level statements, each with the names it touches.
+
+The names are read from the syntax tree, since `symtable` gives other answers on other Pythons. From 3.12 it takes a
+comprehension's variables for the notebook's, and 3.14 refuses a cell's bare `await`. On all, it misses that `n += 1`
+reads `n`.
+"""
 
 import ast
 import re

@@ -8,6 +8,7 @@ import ast
 import builtins
 import io
 import math
+import inspect
 import pkgutil
 import random
 import sys
@@ -163,4 +164,4 @@ def _watching(forbidden: Mapping[CodeType, str]) -> Iterator[list[str]]:
 def _code_of(thing: Any) -> list[CodeType]:
     """The code of a function, or of all the methods of a class."""
     members = [getattr(thing, name) for name in vars(thing)] if isinstance(thing, type) else [thing]
-    return [member.__code__ for member in members if hasattr(member, "__code__")]
+    return [inspect.unwrap(member).__code__ for member in members if hasattr(member, "__code__")]

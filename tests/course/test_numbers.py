@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 
 import pytest
 
-from lmcourse.authoring.drawing import pool_of
+from lmcourse.authoring.drawing_numbers import pool_of
 from lmcourse.authoring.numbers import written_in
 from lmcourse.exercises.checking import verdict_in, verdict_on_another
 from lmcourse.exercises.record import BY_HAND, find_record

@@ -8,9 +8,9 @@ from pathlib import Path
 from lmcore.data import digits
 from lmcore.pretrained.hub import STORIES, model_file
 from lmcourse.exercises.record import SUFFIX
+from lmcourse.material import CODE_ROOT
 from lmcourse.web.runtime import fetch_runtime, run
 
-_CODE = Path(__file__).resolve().parents[2]
 _SHIPPED = ["lmcore/**/*.py", "lmcore/**/*.txt", "lmcore/**/*.json", "lmcourse/*.py"]
 _SHIPPED += [f"lmcourse/{part}/**/*.py" for part in ("capstone", "exercises", "figures", "grading", "web")]
 
@@ -34,7 +34,7 @@ def write_assets(course: Path, target: Path) -> None:
 
 def _files_for_python(course: Path) -> dict[str, bytes]:
     """The course's code, the lessons' visible cases, and the one file of scikit-learn that the code reads."""
-    paths = [(_CODE, path) for pattern in _SHIPPED for path in sorted(_CODE.glob(pattern))]
+    paths = [(CODE_ROOT, path) for pattern in _SHIPPED for path in sorted(CODE_ROOT.glob(pattern))]
     paths += [(course, path) for path in sorted(course.glob(f"notebooks/*/*{SUFFIX}"))]
     files = {path.relative_to(root).as_posix(): path.read_bytes() for root, path in paths}
     return files | {f"{digits.PACKAGE}/{digits.FILE}": digits.file_content()}

@@ -1,4 +1,4 @@
-"""Which tokens may come next, if the text is to have a given form (chapter 15, Constraints).
+"""Constrained decoding: which tokens may come next, if the text is to have a given form (chapter 15, Constraints).
 
 >>> from lmcore.tokenizer import Tokenizer
 >>> tokenizer = Tokenizer([b"y", b"es", b"yes", b"no", b"not"], [], {})
@@ -11,11 +11,12 @@ from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lmcore.arrays import Bools
 from lmcore.automata import DEAD, Automaton, compile_pattern
-from lmcore.schema import JSON_NUMBER, json_string
+from lmcore.automata.index import Index
+from lmcore.schema.numbers import JSON_NUMBER
+from lmcore.schema.strings import json_string
 from lmcore.tokenizer import Tokenizer
 
 Stack = tuple[int, ...]
@@ -40,46 +41,59 @@ class Constraint(Protocol):
 
 
 class Pattern:
-    """The whole text must match a regular expression. Build one once, and use it for any number of texts."""
+    """The whole text must match a regular expression. Build one once, and use it for any number of texts.
+
+    A state is a state of the pattern's finite automaton, or DFA.
+    """
 
     start = 0
 
     def __init__(self, pattern: str, tokenizer: Tokenizer) -> None:
-        self.automaton, self._tokens = compile_pattern(pattern), tokenizer.tokens
-        self._index = _index(self.automaton, tokenizer)
+        self.automaton, self._tokenizer = compile_pattern(pattern), tokenizer
+        self._index = Index(self.automaton, tokenizer)  # What `walk_every_token` gives, for every state.
+
+    def walk_every_token(self, state: int) -> Bools:
+        """A token is allowed if all its bytes can be walked without dying. -> (vocabulary,)"""
+        tokens, specials = self._tokenizer.tokens, self._tokenizer.specials
+        allowed = np.array([token != b"" and self.automaton.walk(token, state) != DEAD for token in tokens])
+        allowed[list(specials.values())] = False
+        return allowed
 
     def allowed(self, state: int) -> Bools:
-        return np.unpackbits(self._index[state], count=len(self._tokens)).view(bool)
+        """The same mask in one look-up, since it depends only on the state."""
+        return self._index[state]
 
     def after(self, state: int, token: int) -> int:
-        return self.automaton.walk(self._tokens[token], state)
+        return self.automaton.walk(self._tokenizer.tokens[token], state)
 
     def may_end(self, state: int) -> bool:
+        """The end token is allowed just when the state is accepting."""
         return bool(self.automaton.accepting[state])
 
 
 class Json:
     """The text must be a JSON object or array, nested up to DEEPEST levels. It is all on one line.
 
-    One level is a regular expression. A state is a stack, with the automaton's state in each level that is open.
+    This is a pushdown automaton: a DFA with a stack. One level of JSON is a regular expression, and a state is a
+    stack that holds the DFA's state in each level that is open.
     """
 
     start: Stack = (0,)
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._automaton, self._tokens = _one_level(), tokenizer.tokens
-        self._index = _index(self._automaton, tokenizer)
+        self._index = Index(self._automaton, tokenizer)
         ordinary = set(range(len(self._tokens))) - set(tokenizer.specials.values())
-        # Only these can push or pop. Whether any other token is allowed depends on the top of the stack alone.
-        self._awkward = [index for index in ordinary if not set(self._tokens[index]).isdisjoint(b"[]{}\0")]
+        self._with_brackets = [token for token in ordinary if not set(self._tokens[token]).isdisjoint(b"[]{}\0")]
 
     def allowed(self, state: Stack) -> Bools:
-        allowed = np.unpackbits(self._index[state[-1]], count=len(self._tokens)).view(bool)
-        allowed[self._awkward] = [bool(self.after(state, token)) for token in self._awkward]
+        """A token with no bracket neither pushes nor pops, so it is looked up. Just the others are walked."""
+        allowed = self._index[state[-1]]
+        allowed[self._with_brackets] = [bool(self.after(state, token)) for token in self._with_brackets]
         return allowed
 
     def after(self, state: Stack, token: int) -> Stack:
-        """The stack is empty if the token is not allowed."""
+        """An opening bracket pushes, and a closing one pops. The stack is empty if the token is not allowed."""
         moves, accepting = self._automaton.moves, self._automaton.accepting
         *below, top = state
         for byte in self._tokens[token]:
@@ -103,23 +117,3 @@ def _one_level() -> Automaton:
     value = rf"(?:{json_string()}|{JSON_NUMBER}|true|false|null|\x00)"
     member = f"{json_string()}: ?{value}"
     return compile_pattern(rf"\x00|\[(?:{value}(?:, ?{value})*)?\]|\{{(?:{member}(?:, ?{member})*)?\}}")
-
-
-def _index(automaton: Automaton, tokenizer: Tokenizer) -> list[NDArray[np.uint8]]:
-    """For each state, one bit for each token. All the tokens are walked at once, and the dead ones dropped."""
-    lengths = np.array([len(token) for token in tokenizer.tokens])
-    spelt, starts = np.frombuffer(b"".join(tokenizer.tokens), np.uint8), np.cumsum(lengths) - lengths
-    ordinary = np.setdiff1d(np.flatnonzero(lengths), list(tokenizer.specials.values()))
-    beginning_with = [ordinary[spelt[starts[ordinary]] == byte] for byte in range(256)]
-    index = []
-    for start, row in enumerate(automaton.moves):
-        allowed = np.zeros(len(lengths), bool)
-        ids = np.concatenate([ordinary[:0], *(beginning_with[byte] for byte in np.flatnonzero(row != DEAD))])
-        states, read = np.full(len(ids), start), 0
-        while len(ids):
-            states, read = automaton.moves[states, spelt[starts[ids] + read]], read + 1
-            alive, whole = states != DEAD, lengths[ids] == read
-            allowed[ids[alive & whole]] = True
-            ids, states = ids[alive & ~whole], states[alive & ~whole]
-        index.append(np.packbits(allowed))
-    return index

@@ -1,87 +1,39 @@
-"""A regular expression as a machine that reads one byte at a time (chapter 15, Constraints).
+"""A regular expression as a finite automaton, or DFA, that reads one byte at a time (chapter 15, Constraints).
 
 >>> automaton = compile_pattern("yes|no")
 >>> [automaton.walk(text) != DEAD for text in (b"ye", b"yo")], automaton.matches("no")
 ([True, False], True)
+
+Course reading:
+
+    automaton    the table of moves that the lesson walks
+
+The rest is not. The lesson takes the pattern compiler on trust, and its stages are those of any book on compilers:
+
+    syntax       the syntax tree of a pattern
+    parsing      from the pattern's text to its tree, by recursive descent
+    characters   which characters one part of a pattern matches
+    nfa          from the tree to a nondeterministic automaton, or NFA, by Thompson's construction
+    dfa          from the NFA to a DFA, by the subset construction
+    utf8         how a move on a character becomes moves on its bytes
+
+And one module is there only for speed:
+
+    index        the walk of every token from every state, done in NumPy
 """
 
-from dataclasses import dataclass
+from lmcore.automata.automaton import DEAD, Automaton
+from lmcore.automata.dfa import determinise
+from lmcore.automata.nfa import NFA
+from lmcore.automata.parsing import parse
 
-import numpy as np
-
-from lmcore.arrays import Bools, Ints
-from lmcore.automata.patterns import FINISH, Graph, read_pattern
-from lmcore.automata.utf8 import Decoder
-
-DEAD = -1  # No text that begins like this can match.
-MOST_STATES = 10_000
-_MOST_WORK = 2_000_000  # Places in the pattern, summed over all the sets of them that are looked at.
-
-
-@dataclass(frozen=True)
-class Automaton:
-    """It starts in state 0. From every state, some text leads to an accepting one."""
-
-    moves: Ints  # (states, 256): where each byte leads, or DEAD.
-    accepting: Bools  # (states,): whether the text may stop here.
-
-    def walk(self, text: bytes, state: int = 0) -> int:
-        for byte in text:
-            if state != DEAD:
-                state = int(self.moves[state, byte])
-        return state
-
-    def matches(self, text: str) -> bool:
-        state = self.walk(text.encode())
-        return state != DEAD and bool(self.accepting[state])
+__all__ = ["DEAD", "Automaton", "compile_pattern"]
 
 
 def compile_pattern(pattern: str) -> Automaton:
-    """The automaton that accepts the UTF-8 of just those texts that Python's `re.fullmatch` accepts."""
-    graph = read_pattern(pattern)
-    decoder = Decoder(graph.sets)
-    by_kind, accepting = _track_every_place(graph, decoder)
-    rows: list[Ints] = [np.empty(0, int)] * len(by_kind)
-    inside: dict[bytes, int] = {}  # The states part of the way through a character. Equal ones are shared.
-    for state, targets in enumerate(by_kind):
-        leads_to = np.append(targets, np.full(len(decoder.rows) + 1, DEAD))
-        for place, row in enumerate(decoder.rows[:-1], start=len(targets)):
-            if (moves := leads_to[row]).max() != DEAD:
-                leads_to[place] = inside.setdefault(moves.tobytes(), len(rows))
-                if leads_to[place] == len(rows):
-                    rows.append(moves)
-        rows[state] = leads_to[decoder.rows[-1]]
-        _require_small(len(rows))
-    return Automaton(np.array(rows, np.int16), np.array(accepting + [False] * len(inside)))
-
-
-def _track_every_place(graph: Graph, decoder: Decoder) -> tuple[list[Ints], list[bool]]:
-    """A state is the set of places in the pattern that the text so far might have reached: the subset construction."""
-    states = [graph.reached([graph.start])]
-    numbers, rows, work = {states[0]: 0}, [], 0
-    for places in states:  # The list grows as new sets are met.
-        onward: dict[int, set[int]] = {}
-        for place in places - {FINISH}:
-            characters, then = graph.reads[place]
-            work += len(decoder.kinds_in[characters])
-            for kind in decoder.kinds_in[characters]:
-                onward.setdefault(kind, set()).add(then)
-        rows.append(np.full(decoder.kinds, DEAD))
-        for kind, starts in onward.items():
-            reached = graph.reached(starts)
-            if reached not in numbers:
-                numbers[reached] = len(states)
-                states.append(reached)
-            rows[-1][kind] = numbers[reached]
-            if (work := work + len(reached)) > _MOST_WORK:
-                raise ValueError("this pattern can match the same text in too many ways: make it simpler")
-        _require_small(len(states))
-    return rows, [FINISH in places for places in states]
-
-
-def _require_small(states: int) -> None:
-    if states > MOST_STATES:
-        raise ValueError(
-            f"this pattern needs more than {MOST_STATES:,} states. Lower its repeat counts, or write [0-9] and "
-            r"[A-Za-z] for \d and \w, which cover every script"
-        )
+    """The DFA that accepts the UTF-8 of just those texts that Python's `re.fullmatch` accepts."""
+    try:
+        nfa = NFA(parse(pattern))
+    except RecursionError:
+        raise ValueError("this pattern's brackets are nested too deeply") from None
+    return determinise(nfa)

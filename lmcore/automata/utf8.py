@@ -1,4 +1,4 @@
-"""Telling, byte by byte, which kind of character is being spelt (chapter 15, Constraints)."""
+"""A UTF-8 decoder as a table, which tells byte by byte which kind of character is being spelt."""
 
 import sys
 from bisect import bisect_right
@@ -7,27 +7,28 @@ from collections.abc import Sequence
 import numpy as np
 
 from lmcore.arrays import Ints
-from lmcore.automata.patterns import Ranges
+from lmcore.automata.characters import SURROGATES, Ranges
 
 _NOTHING = -1
 _ENDS = (0, 0x80, 0x800, 0x10000, sys.maxunicode + 1)  # The characters of 1, 2, 3 and 4 bytes lie between these.
-_SURROGATES = (0xD800, 0xE000)
 
 
 class Decoder:
-    """Characters are of one *kind* if they are in just the same `sets`. `kinds_in[s]` lists the kinds in set s.
+    """Characters are of one *kind*, or equivalence class, if they are in just the same `sets`.
+
+    `kinds_in[s]` lists the kinds in set s.
 
     `rows` have an entry for each byte: a kind, if the byte ends a character; the number of kinds plus r, if the next
     byte is to be looked up in the earlier row r; or -1. The last row is for a character's first byte.
     """
 
     def __init__(self, sets: Sequence[Ranges]) -> None:
-        self._starts = sorted({*_ENDS, *_SURROGATES, *(end for ranges in sets for pair in ranges for end in pair)})
+        self._starts = sorted({*_ENDS, *SURROGATES, *(end for ranges in sets for pair in ranges for end in pair)})
         numbers = {start: index for index, start in enumerate(self._starts)}
         members: list[list[int]] = [[] for _ in self._starts]
         for number, ranges in enumerate(sets):
             for index in (index for start, end in ranges for index in range(numbers[start], numbers[end])):
-                members[index] += [] if _SURROGATES[0] <= self._starts[index] < _SURROGATES[1] else [number]
+                members[index] += [] if SURROGATES[0] <= self._starts[index] < SURROGATES[1] else [number]
         kinds = {each: kind for kind, each in enumerate(dict.fromkeys(tuple(each) for each in members if each))}
         self.kinds_in: list[list[int]] = [[] for _ in sets]
         for each, kind in kinds.items():

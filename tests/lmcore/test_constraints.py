@@ -107,6 +107,9 @@ def test_only_well_formed_utf8_is_accepted(spelt):
         ("a$b", "not at an end"),
         ("(^a)*", "not at an end"),
         ("a++", "possessive"),
+        ("(?>a)", "atomic"),
+        ("(a)?(?(1)b|c)", "conditional"),
+        ("(?P<x>a)(?P=x)", "back-reference"),
         (r"a[^\s\S]", "no character"),
         ("(a|b)*a(a|b){40}", "more than 10,000 states"),
         (r"\w{100}", "more than 10,000 states"),
@@ -132,13 +135,24 @@ def test_the_index_is_what_checking_every_token_gives(pattern):
     constraint, texts = Pattern(pattern, SMALL), {0: b""}
     for state in (waiting := [0]):
         expected = [bool(spelt.fullmatch(texts[state] + token, partial=True)) for token in TOKENS[:-1]]
-        assert constraint.allowed(state).tolist() == [*expected, False]
+        assert constraint.allowed(state).tolist() == constraint.walk_every_token(state).tolist() == [*expected, False]
         assert constraint.may_end(state) == bool(spelt.fullmatch(texts[state]))
         for token in np.flatnonzero(expected):
             if (later := constraint.after(state, token)) not in texts:
                 texts[later] = texts[state] + TOKENS[token]
                 waiting.append(later)
     assert len(texts) == len(constraint.automaton.moves)
+
+
+def test_the_index_is_the_plain_walk_over_a_real_vocabulary():
+    constraint = Pattern(r' ?[A-Z][a-z]+ said, "[^"]{1,2}"', load_tokenizer("stories"))
+    for state in range(len(constraint.automaton.moves)):
+        assert np.array_equal(constraint.allowed(state), constraint.walk_every_token(state))
+
+
+def test_a_token_with_no_bytes_is_never_allowed():
+    constraint = Pattern("a*", Tokenizer([b"", b"a"], [], {}))
+    assert constraint.allowed(0).tolist() == constraint.walk_every_token(0).tolist() == [False, True]
 
 
 @pytest.mark.slow
@@ -226,33 +240,3 @@ def test_a_thousand_samples_are_valid_under_their_schema():
     assert all(map(validator.is_valid, values))
     assert {value["size"] for value in values} == set(SCHEMA["properties"]["size"]["enum"])
     assert {len(value["name"]) for value in values} == {2, 3, 4, 5}
-
-
-@pytest.mark.parametrize(
-    ("rules", "cause"),
-    [
-        ({"type": "array"}, "not 'array'"),
-        ({"type": "object", "properties": {}}, "uses 'properties'"),
-        ({"type": "integer", "minimum": 0}, "uses 'minimum'"),
-        ({"$ref": "#/a"}, r"uses '\$ref'"),
-        ({}, "needs an enum"),
-        ("string", "must be a JSON object"),
-        ({"type": "string", "minLength": 3, "maxLength": 2}, "minLength <= maxLength"),
-        ({"type": "integer", "enum": [1, True]}, "obey its other rules"),
-        ({"enum": [[1]]}, "plain values"),
-        ({"enum": []}, "plain values"),
-        ({"enum": "ab"}, "plain values"),
-    ],
-)
-def test_a_property_that_cannot_be_honoured_is_refused_by_name(rules, cause):
-    with pytest.raises(ValueError, match=f"(?=.*the property 'x').*{cause}"):
-        schema_pattern({"type": "object", "properties": {"x": rules}})
-
-
-@pytest.mark.parametrize(
-    ("schema", "cause"),
-    [([], "JSON object"), ({"type": "string"}, '"properties"'), ({"properties": {}, "required": ["a"]}, '"required"')],
-)
-def test_a_schema_that_is_not_a_flat_object_is_refused(schema, cause):
-    with pytest.raises(ValueError, match=cause):
-        schema_pattern(schema)

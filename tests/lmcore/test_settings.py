@@ -1,6 +1,7 @@
 """Each setting of a Hugging Face folder is followed as transformers follows it, or is refused by name."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from lmcore.pretrained.codec import MIMI_SETTINGS
 from lmcore.pretrained.families import FAMILIES
 from lmcore.pretrained.generation_settings import GENERATION
 from lmcore.pretrained.model_folder import read_config
+from lmcourse.files import write_file
 
 from support import peer
 
@@ -87,6 +89,18 @@ def test_the_chief_end_id_is_the_configs_and_an_id_that_cannot_be_written_is_lef
     change(folder / "generation_config.json", eos_token_id=[5, 7, 50256, 5])
     config = load_model(folder).config
     assert (config.end_id, config.more_end_ids) == (7, (5,))
+
+
+def test_a_hub_model_with_no_generation_config_loads_from_the_cache_alone(folder, tmp_path_factory, monkeypatch):
+    cache, commit, asked = tmp_path_factory.mktemp("cache"), "0" * 40, []
+    change(folder / "config.json", eos_token_id=7)
+    (folder / "generation_config.json").unlink()
+    shutil.copytree(folder, cache / "models--a--b" / "snapshots" / commit)
+    write_file(cache / "models--a--b" / "refs" / "main", commit)
+    write_file(cache / "models--a--b" / ".no_exist" / commit / "generation_config.json", "")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(cache))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *file: asked.append(file))
+    assert load_model("a/b").end_id == 7 and asked == []
 
 
 @pytest.mark.parametrize("kind", ["gpt2", "llama"])

@@ -1,5 +1,8 @@
-"""GPT-2's decoding beside transformers', and the index of a pattern beside outlines-core's, in one run."""
+"""GPT-2's decoding beside bare products and transformers', and the index of a pattern beside outlines-core's."""
 
+from collections.abc import Callable
+
+import numpy as np
 from racing import print_peak_memory, race
 
 from lmcore.constraints import Pattern
@@ -12,6 +15,13 @@ PATTERN = r'\{"name": "[^"\\]{1,20}", "age": [0-9]{1,3}, "member": (true|false)\
 TOKENS = 64
 
 
+def beside_products(write: Callable[[], object], weights: int, width: int) -> None:
+    """Each token must pass through every weight once. One matrix of them all, times a vector, is that and no more."""
+    matrix, vector = np.random.default_rng(0).random((weights // width, width), np.float32), np.ones(width, np.float32)
+    mine, other = (TOKENS / seconds for seconds in race(write, lambda: [matrix @ vector for _ in range(TOKENS)]))
+    print(f"decoding: {mine:.1f} tokens/s, a bare product {other:.1f}: {mine / other:.2f} of its speed")
+
+
 def decoding(tokenizer: Tokenizer) -> None:
     model, ids = load_model(GPT2), tokenizer.encode(PROMPT)
 
@@ -20,6 +30,7 @@ def decoding(tokenizer: Tokenizer) -> None:
 
     written = ours()
     print_peak_memory()
+    beside_products(ours, sum(each.value.size for each in model.parameters()), model.config.width)
     import torch
     from transformers import AutoModelForCausalLM
 

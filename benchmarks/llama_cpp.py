@@ -72,14 +72,14 @@ def ours(model: Transformer) -> tuple[float, float, float]:
     """The same work: random tokens go through the model and its cache, and nothing is sampled."""
 
     def timed(texts: int) -> tuple[float, float]:
-        reader = Reader(model, np.random.default_rng(0).integers(50_000, size=(texts, READ)).tolist(), WRITTEN)
+        prompts = np.random.default_rng(0).integers(50_000, size=(texts, READ)).tolist()
+        predict = Reader(model, prompts, WRITTEN)
 
         def write() -> None:
-            for token in range(WRITTEN):
-                reader.extend([(row, token) for row in range(texts)])
-                reader.logits()
+            for written in range(1, WRITTEN + 1):
+                predict([[*prompt, *range(written)] for prompt in prompts])
 
-        return texts * READ / seconds(reader.logits), texts * WRITTEN / seconds(write)
+        return texts * READ / seconds(lambda: predict(prompts)), texts * WRITTEN / seconds(write)
 
     return *timed(1), timed(BATCH)[1]
 

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from lmcore.arrays import Bools, Floats, Ints
 from lmcore.functions import softmax
 from lmcore.initialisers import Initialiser, xavier
+from lmcore.joining import stack
 from lmcore.layers import Layer, Linear
 from lmcore.positions import rotate
 from lmcore.shapes import require_same
@@ -21,11 +22,12 @@ from lmcore.tensor import Operand, Tensor, as_tensor
 
 
 def attention(queries: Operand, keys: Operand, values: Operand, allowed: ArrayLike | None = None) -> Tensor:
-    """Mix the values by how well each key matches each query.
+    """Scaled dot-product attention: mix the values by how well each key matches each query.
 
     queries (..., n, d), keys (..., m, d), values (..., m, v), allowed (n, m) -> (..., n, v)
     """
-    return attention_weights(queries, keys, allowed) @ values
+    weights = attention_weights(queries, keys, allowed)  # softmax(queries @ keys.T / sqrt(d)), where allowed.
+    return weights @ values
 
 
 def attention_weights(queries: Operand, keys: Operand, allowed: ArrayLike | None = None) -> Tensor:
@@ -35,7 +37,7 @@ def attention_weights(queries: Operand, keys: Operand, allowed: ArrayLike | None
     if min(len(queries.shape), len(keys.shape)) < 2 or queries.shape[-1] != keys.shape[-1]:
         raise ValueError(f"queries of shape {queries.shape} and keys of shape {keys.shape} must be rows of one width")
     # A dot product of d terms spreads like sqrt(d). Unscaled, the softmax would put all its weight on one key.
-    scores = queries / math.sqrt(queries.shape[-1]) @ keys.swapaxes(-1, -2)
+    scores = queries @ keys.swapaxes(-1, -2) / math.sqrt(queries.shape[-1])
     if allowed is None:
         return softmax(scores)
     allowed = np.asarray(allowed)
@@ -51,8 +53,20 @@ def causal_mask(queries: int, keys: int | None = None) -> Bools:
     return np.tri(queries, keys, keys - queries, dtype=bool)
 
 
+def split_heads(x: Tensor, heads: int) -> Tensor:
+    """(..., tokens, width) -> (..., heads, tokens, width / heads)"""
+    *leading, tokens, width = x.shape
+    return x.reshape(*leading, tokens, heads, width // heads).swapaxes(-2, -3)
+
+
+def join_heads(x: Tensor) -> Tensor:
+    """(..., heads, tokens, d) -> (..., tokens, heads * d)"""
+    *leading, heads, tokens, d = x.shape
+    return x.swapaxes(-2, -3).reshape(*leading, tokens, heads * d)
+
+
 class KeyValueCache:
-    """The keys and values of the tokens so far, for one layer. No gradient passes through it.
+    """A KV cache: the keys and values of the tokens so far, for one layer. No gradient passes through it.
 
     Texts of unequal length make a batch by being padded on the left. `padding` says how much each has, (batch,).
     """
@@ -77,7 +91,7 @@ class KeyValueCache:
         """What each of the last `tokens` may look at. None means everything."""
         if self.padding is None:
             return causal_mask(tokens, self.length) if tokens > 1 else None
-        real = np.arange(self.length) >= self.padding[:, None, None, None, None]
+        real = np.arange(self.length) >= self.padding[:, None, None, None]
         itself = np.eye(tokens, self.length, self.length - tokens, dtype=bool)  # Padding must look somewhere.
         return causal_mask(tokens, self.length) & real | itself
 
@@ -98,7 +112,7 @@ class KeyValueCache:
 
 
 class SelfAttention(Layer):
-    """Several heads, each with width / heads numbers. (..., tokens, width) -> (..., tokens, width)
+    """Multi-head self-attention. Each head has width / heads numbers. (..., tokens, width) -> (..., tokens, width)
 
     With fewer `key_heads`, neighbouring heads share their keys and values. `rotary` is the base of rotary positions.
     With a `window`, a token sees none that stands that many places back, or more.
@@ -120,8 +134,8 @@ class SelfAttention(Layer):
         key_heads = heads if key_heads is None else key_heads
         if min(heads, key_heads) < 1 or width % heads or heads % key_heads:
             raise ValueError(f"heads must divide the width, and key_heads the heads: not {width}, {heads}, {key_heads}")
-        self.key_heads, self.head_width, self.causal, self.rotary = key_heads, width // heads, causal, rotary
-        self.window = window
+        self.heads, self.key_heads, self.head_width = heads, key_heads, width // heads
+        self.causal, self.window, self.rotary = causal, window, rotary
         self.queries = Linear(width, width, rng, initialiser, bias)
         self.keys = Linear(width, key_heads * self.head_width, rng, initialiser, bias)
         self.values = Linear(width, key_heads * self.head_width, rng, initialiser, bias)
@@ -129,38 +143,44 @@ class SelfAttention(Layer):
 
     def __call__(self, x: Operand, cache: KeyValueCache | None = None) -> Tensor:
         """With a cache, x holds only the new tokens."""
-        queries, keys, values, allowed = self._project(x, cache)
-        *batch, tokens, width = np.shape(x)
-        mixed = attention(queries, keys, values, allowed).reshape(*batch, -1, tokens, self.head_width)
-        return self.output(mixed.swapaxes(-2, -3).reshape(*batch, tokens, width))
+        q, k, v = self._project(x, cache)
+        found = attention(q, k, v, self.mask(q.shape[-2], cache))
+        return self.output(join_heads(found))
 
     def weights(self, x: Operand) -> Floats:
         """Where each head looks. -> (..., heads, tokens, tokens)"""
-        queries, keys, _, allowed = self._project(x, None)
-        *batch, tokens, _ = np.shape(x)
-        return attention_weights(queries, keys, allowed).value.reshape(*batch, -1, tokens, tokens)
+        q, k, _ = self._project(x, None)
+        return attention_weights(q, k, self.mask(q.shape[-2], None)).value
 
-    def _project(self, x: Operand, cache: KeyValueCache | None) -> tuple[Tensor, Tensor, Tensor, ArrayLike | None]:
+    def mask(self, tokens: int, cache: KeyValueCache | None) -> Bools | None:
+        """What each of the last `tokens` may look at. None means everything."""
+        if cache is None:
+            seen, allowed = tokens, causal_mask(tokens) if self.causal else None
+        elif self.causal:
+            seen, allowed = cache.length, cache.mask(tokens)
+        else:
+            raise ValueError("a cache needs the causal mask: without it, a new token changes the earlier ones")
+        if self.window is None:
+            return allowed
+        near = ~np.tri(tokens, seen, seen - tokens - self.window, dtype=bool)
+        return near if allowed is None else allowed & near
+
+    def _project(self, x: Operand, cache: KeyValueCache | None) -> tuple[Tensor, Tensor, Tensor]:
+        """The queries, keys and values of each head. -> (..., heads, tokens, d) each"""
         if np.ndim(x) < 2:
             raise ValueError(f"attention needs (..., tokens, width), not shape {np.shape(x)}")
-        if cache is not None and not self.causal:
-            raise ValueError("a cache needs the causal mask: without it, a new token changes the earlier ones")
-        queries, keys, values = (self._heads(layer(x)) for layer in (self.queries, self.keys, self.values))
-        past, tokens = 0 if cache is None else cache.length, queries.shape[-2]
+        q = split_heads(self.queries(x), self.heads)
+        k = split_heads(self.keys(x), self.key_heads)
+        v = split_heads(self.values(x), self.key_heads)
         if self.rotary is not None:  # Only the gaps between positions count, so padding changes nothing here.
-            queries, keys = (rotate(each, np.arange(past, past + tokens), self.rotary) for each in (queries, keys))
-        if cache is None:
-            allowed = causal_mask(tokens) if self.causal and tokens > 1 else None
-        else:
-            keys, values = map(Tensor, cache.extend(keys.value, values.value))
-            allowed = cache.mask(tokens)
-        if self.window is not None:
-            near = ~np.tri(tokens, past + tokens, past - self.window, dtype=bool)
-            allowed = near if allowed is None else allowed & near
-        return queries, keys, values, allowed
+            places = np.arange(q.shape[-2]) + (cache.length if cache else 0)
+            q, k = rotate(q, places, self.rotary), rotate(k, places, self.rotary)
+        if cache is not None:
+            k, v = map(Tensor, cache.extend(k.value, v.value))
+        return q, self._for_each_head(k), self._for_each_head(v)
 
-    def _heads(self, x: Tensor) -> Tensor:
-        """-> (..., key_heads, group, tokens, d). Keys have a group of 1, which broadcasts over their queries."""
-        *batch, tokens, _ = x.shape
-        heads = x.reshape(*batch, tokens, -1, self.head_width).swapaxes(-2, -3)
-        return heads.reshape(*batch, self.key_heads, -1, tokens, self.head_width)
+    def _for_each_head(self, x: Tensor) -> Tensor:
+        """Grouped-query attention: each key head's keys or values, once for each head of its group."""
+        if (group := self.heads // self.key_heads) == 1:
+            return x
+        return stack([x] * group, axis=-3).reshape(*x.shape[:-3], self.heads, *x.shape[-2:])

@@ -1,4 +1,4 @@
-"""Looking for the likeliest whole answer by keeping several drafts (chapter 15, Decoding)."""
+"""Beam search: looking for the likeliest whole answer by keeping several drafts (chapter 15, Decoding)."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 
 from lmcore.arrays import Floats
 from lmcore.probability import log_softmax
-from lmcore.reading import LanguageModel, Reader
+from lmcore.reading import LanguageModel, Reader, end_ids
 
 
 class Draft(NamedTuple):
@@ -24,26 +24,24 @@ def beam_search(model: LanguageModel, ids: Sequence[int], max_tokens: int, width
     """
     if width < 1:
         raise ValueError(f"width must be 1 or more, not {width}")
-    reader, beam = Reader(model, [ids], max_tokens), [Draft((), 0.0, finished=False)]
+    predict, ends = Reader(model, [ids], max_tokens), end_ids(model)
+    beam = [Draft((), 0.0, finished=False)]
     for _ in range(max_tokens):
         if not (unfinished := [draft for draft in beam if not draft.finished]):
             break
-        rows = {draft.ids: row for row, draft in enumerate(unfinished)}
-        scores = log_softmax(reader.logits())
-        longer = [
-            new
-            for draft in beam
-            for new in ([draft] if draft.finished else _extend(draft, scores[rows[draft.ids]], width, model.end_id))
-        ]
+        logits = predict([[*ids, *draft.ids] for draft in unfinished])
+        scores = dict(zip(unfinished, log_softmax(logits), strict=True))
+        longer = []
+        for draft in beam:
+            longer += [draft] if draft.finished else _extend(draft, scores[draft], width, ends)
         beam = sorted(longer, key=lambda draft: -draft.log_probability)[:width]
-        reader.extend([(rows[draft.ids[:-1]], draft.ids[-1]) for draft in beam if not draft.finished])
     return beam
 
 
-def _extend(draft: Draft, scores: Floats, width: int, end_id: int | None) -> list[Draft]:
+def _extend(draft: Draft, scores: Floats, width: int, ends: Sequence[int]) -> list[Draft]:
     longer = []
     for token in np.argsort(-scores, kind="stable")[:width].tolist():
         if np.isfinite(scores[token]):
-            new_ids = draft.ids if token == end_id else (*draft.ids, token)
-            longer.append(Draft(new_ids, draft.log_probability + float(scores[token]), finished=token == end_id))
+            new_ids = draft.ids if token in ends else (*draft.ids, token)
+            longer.append(Draft(new_ids, draft.log_probability + float(scores[token]), finished=token in ends))
     return longer

@@ -24,19 +24,12 @@ class Embedding(Layer):
         self.table = Tensor(initialiser(vocabulary, width, rng))
 
     def __call__(self, ids: ArrayLike) -> Tensor:
-        ids, (vocabulary, width) = np.asarray(ids), self.table.shape
+        ids, vocabulary = np.asarray(ids), self.table.shape[0]
         if ids.dtype.kind not in "iu":
             raise ValueError(f"ids are row numbers, so they must be integers, not {ids.dtype}")
         if (outside := ids[(ids < 0) | (ids >= vocabulary)]).size:
             raise ValueError(f"there is no id {outside[0]}: this vocabulary runs from 0 to {vocabulary - 1}")
-
-        def add_to_rows(gradient: Floats) -> Floats:
-            # A token that came twice gets both gradients. NumPy adds quickest into a flat array.
-            flat = np.zeros(vocabulary * width, gradient.dtype)
-            np.add.at(flat, (ids.astype(np.intp)[..., None] * width + np.arange(width)).ravel(), gradient.ravel())
-            return flat.reshape(vocabulary, width)
-
-        return Tensor(self.table.value[ids], [(self.table, add_to_rows)])
+        return self.table[ids]
 
     def unembed(self, x: Operand) -> Tensor:
         """Weight tying: a token's logit is the dot product of x with that token's own row. (..., vocabulary)"""

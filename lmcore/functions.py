@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from lmcore.arrays import Floats
+from lmcore.probability import top_logit
 from lmcore.tensor import Operand, Tensor, value_of
 
 
@@ -28,16 +29,16 @@ def sigmoid(x: Operand) -> Tensor:
 
 
 def gelu(x: Operand) -> Tensor:
-    """A smooth ReLU, in the form that GPT-2 uses: x (1 + tanh(sqrt(2 / pi) (x + 0.044715 x^3))) / 2."""
-    value, linear = value_of(x), math.sqrt(2 / math.pi)
-    cubic = 0.044715 * linear
-    share = np.tanh((value * value * cubic + linear) * value) * 0.5 + 0.5  # How much of x gets through.
-    y = value * share
+    """GELU, a smooth ReLU, in the tanh form that GPT-2 uses."""
+    z = value_of(x)
+    inside = math.sqrt(2 / math.pi) * (z + 0.044715 * z * z * z)
+    share = 0.5 * (1 + np.tanh(inside))  # How much of z gets through.
 
     def rule(gradient: Floats) -> Floats:
-        return ((value * value * (6 * cubic) + 2 * linear) * y * (1 - share) + share) * gradient
+        inside_slope = math.sqrt(2 / math.pi) * (1 + 3 * 0.044715 * z * z)
+        return gradient * (share + z * 2 * share * (1 - share) * inside_slope)
 
-    return Tensor(y, [(x, rule)])
+    return Tensor(z * share, [(x, rule)])
 
 
 def exact_gelu(x: Operand) -> Tensor:
@@ -77,13 +78,7 @@ def log(x: Operand) -> Tensor:
 
 def softmax(logits: Operand, axis: int = -1) -> Tensor:
     """Probabilities along one axis. For a loss, use `cross_entropy` on the logits themselves."""
-    value = value_of(logits)
-    p = value - value.max(axis, keepdims=True)
-    np.exp(p, out=p)
-    p /= p.sum(axis, keepdims=True)
-
-    def rule(gradient: Floats) -> Floats:
-        mean = np.vecdot(np.moveaxis(gradient, axis, -1), np.moveaxis(p, axis, -1))
-        return (gradient - np.expand_dims(mean, axis)) * p
-
-    return Tensor(p, [(logits, rule)])
+    z = value_of(logits)
+    raised = np.exp(z - top_logit(z, axis))
+    p = raised / raised.sum(axis, keepdims=True)
+    return Tensor(p, [(logits, lambda gradient: p * (gradient - (gradient * p).sum(axis, keepdims=True)))])

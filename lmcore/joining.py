@@ -9,12 +9,13 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from lmcore.arrays import Floats
 from lmcore.tensor import Operand, Rule, Tensor, value_of
 
 
 def concatenate(parts: Sequence[Operand], axis: int = -1) -> Tensor:
     """End to end, along an axis that they already have."""
-    values = [value_of(part) for part in parts]
+    values = _values(parts)
     try:
         whole = np.concatenate(values, axis)
     except ValueError:
@@ -25,7 +26,7 @@ def concatenate(parts: Sequence[Operand], axis: int = -1) -> Tensor:
 
 def stack(parts: Sequence[Operand], axis: int = 0) -> Tensor:
     """Side by side, along a new axis."""
-    values = [value_of(part) for part in parts]
+    values = _values(parts)
     if len(shapes := {value.shape for value in values}) != 1:
         raise ValueError(f"only parts of one shape can be stacked, not shapes {sorted(shapes)}")
     return Tensor(np.stack(values, axis), [(part, _cut(axis, index)) for index, part in enumerate(parts)])
@@ -36,6 +37,13 @@ def pad(x: Operand, widths: Sequence[tuple[int, int]]) -> Tensor:
     value = value_of(x)
     inside = tuple(slice(before, before + size) for (before, _), size in zip(widths, value.shape, strict=True))
     return Tensor(np.pad(value, widths), [(x, lambda gradient: gradient[inside])])
+
+
+def _values(parts: Sequence[Operand]) -> list[Floats]:
+    """A constant takes the dtype of the Tensors beside it: the widest, if they differ."""
+    tensors = [part for part in parts if isinstance(part, Tensor)]
+    widest = max(tensors, key=lambda tensor: tensor.value.itemsize, default=None)
+    return [value_of(part, like=widest) for part in parts]
 
 
 def _cut(axis: int, index: int | slice) -> Rule:

@@ -7,7 +7,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from itertools import pairwise
 from typing import Any, Self
 
@@ -18,20 +19,35 @@ from numpy.typing import ArrayLike, DTypeLike
 from lmcore.arrays import Floats
 from lmcore.functions import relu
 from lmcore.initialisers import Initialiser, he
+from lmcore.parts import Holder, walk
 from lmcore.shapes import require_same
 from lmcore.tensor import Operand, Tensor, as_tensor, no_gradients
 
 Step = Callable[[Any], Tensor]  # A layer, or a plain function such as relu.
+
+_predicting = ContextVar("predicting", default=False)
 
 
 class Statistic(Tensor):
     """Numbers that a layer keeps and saves, but that no optimiser trains."""
 
 
-class Layer:
-    """Write `__call__`. Any Tensor or Layer that is an attribute, or is in a list that is one, is found."""
+class Layer(Holder):
+    """Write `__call__`. Any Tensor or Layer that is an attribute, or in a list, tuple or dict that is one, is found.
 
-    training = True  # Dropout and batch norm act differently inside `predict`.
+    An activation that a call leaves on `self` is not a parameter.
+    """
+
+    _training = True
+
+    @property
+    def training(self) -> bool:
+        """False inside `predict`, which is evaluation mode. Dropout and batch norm then act differently."""
+        return self._training and not _predicting.get()
+
+    @training.setter
+    def training(self, training: bool) -> None:
+        self._training = training
 
     def __call__(self, *inputs: Any, **options: Any) -> Tensor:
         raise NotImplementedError(f"{type(self).__name__} needs a __call__ method")
@@ -42,15 +58,12 @@ class Layer:
 
     def predict(self, *inputs: Any, **options: Any) -> Floats:
         """The output as a plain array, in evaluation mode and with no graph kept."""
-        layers = {part: part.training for part in _layers(self)}
+        before = _predicting.set(True)
         try:
-            for layer in layers:
-                layer.training = False
             with no_gradients():
                 return self(*inputs, **options).value
         finally:
-            for layer, training in layers.items():
-                layer.training = training
+            _predicting.reset(before)
 
     def state(self) -> dict[str, Floats]:
         """A copy of all that the layer has learnt, by name."""
@@ -75,27 +88,11 @@ class Layer:
 
     def tensors(self) -> dict[str, Tensor]:
         """The parameters and statistics themselves, by name."""
-        names: dict[Tensor, str] = {}
-        for name, part in _parts(self):
-            if isinstance(part, Tensor):
-                names.setdefault(part, name)
-        return {name: tensor for tensor, name in names.items()}
-
-
-def _parts(thing: object, path: str = "") -> Iterator[tuple[str, object]]:
-    yield path.removeprefix("."), thing
-    if isinstance(thing, Layer | list | tuple):
-        for name, part in vars(thing).items() if isinstance(thing, Layer) else enumerate(thing):
-            yield from _parts(part, f"{path}.{name}")
-
-
-def _layers(root: Layer) -> list[Layer]:
-    """Quicker than `_parts`, since it names nothing. `predict` needs it for every token that a model writes."""
-    found: list[object] = [root]
-    for thing in found:
-        if isinstance(thing, (Layer, list, tuple)):
-            found += vars(thing).values() if isinstance(thing, Layer) else thing
-    return [thing for thing in found if isinstance(thing, Layer)]
+        tensors: dict[str, Tensor] = {}
+        for name, part in walk(self):
+            if isinstance(part, Tensor) and tensors.setdefault(name, part) is not part:
+                raise ValueError(f"two Tensors would both be saved as {name}: change one of their keys")
+        return tensors
 
 
 class Linear(Layer):
@@ -105,9 +102,10 @@ class Linear(Layer):
         self.weights = Tensor(initialiser(inputs, outputs, rng))
         self.bias = Tensor(np.zeros(outputs)) if bias else None
 
-    def __call__(self, x: Operand) -> Tensor:
-        product = x @ self.weights if isinstance(x, Tensor) else self.weights.__rmatmul__(x)
-        return product if self.bias is None else product + self.bias
+    def __call__(self, x: Any) -> Tensor:
+        if self.bias is None:
+            return x @ self.weights
+        return x @ self.weights + self.bias
 
 
 class Dropout(Layer):

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from lmcore.arrays import Floats, Ints
 from lmcore.functions import sigmoid
+from lmcore.probability import top_logit
 from lmcore.shapes import Shape, require_same
 from lmcore.tensor import Operand, Tensor, value_of
 
@@ -29,28 +30,25 @@ def cross_entropy(logits: Operand, labels: ArrayLike, smoothing: float = 0.0) ->
     """
     if not 0 <= smoothing <= 1:
         raise ValueError(f"smoothing lies between 0 and 1, not at {smoothing}")
-    value = value_of(logits)
-    right = _checked(labels, value.shape).ravel()
-    rows = value.reshape(len(right), -1)
-    count, classes = rows.shape
-    each, smoothing = np.arange(count), float(smoothing)
-
-    shifted = rows - rows.max(axis=1, keepdims=True)  # Now exp cannot overflow.
-    aimed_at = shifted[each, right]
+    z, smoothing = value_of(logits), float(smoothing)
+    right = _checked(labels, z.shape)
+    at_label = (*np.indices(right.shape), right)
+    shifted = z - top_logit(z)
+    raised = np.exp(shifted)
+    total = raised.sum(axis=-1)
+    surprise = np.log(total) - shifted[at_label]  # -ln p, with no log of a p that has rounded to 0.
     if smoothing:
-        aimed_at = (1 - smoothing) * aimed_at + smoothing * shifted.mean(axis=1)
-    weights = np.exp(shifted, out=shifted)
-    totals = weights.sum(axis=1)
+        surprise = (1 - smoothing) * surprise + smoothing * (np.log(total) - shifted.mean(axis=-1))
 
     def p_minus_y(gradient: Floats) -> Floats:
-        scale = gradient / count
-        result = weights * (scale / totals)[:, None]
-        result[each, right] -= scale * (1 - smoothing)
+        gap = raised / total[..., None]
+        gap[at_label] -= 1 - smoothing
         if smoothing:
-            result -= scale * smoothing / classes
-        return result.reshape(value.shape)
+            gap -= smoothing / raised.shape[-1]
+        gap *= gradient / right.size
+        return gap
 
-    return Tensor((np.log(totals) - aimed_at).mean(), [(logits, p_minus_y)])
+    return Tensor(surprise.mean(), [(logits, p_minus_y)])
 
 
 def binary_cross_entropy(logits: Tensor, targets: ArrayLike) -> Tensor:

@@ -15,19 +15,19 @@ from lmcore.tensor import Operand, Tensor, as_tensor, value_of
 def normalise(x: Operand, axis: Axes, epsilon: float = 1e-5, centre: bool = True) -> Tensor:
     """(x - mean) / sqrt(variance + epsilon) along `axis`. Without `centre`, the mean counts as 0."""
     value = value_of(x)
-    if centre:
-        value = value - value.mean(axis, keepdims=True)
-    scale = 1 / np.sqrt((value * value).mean(axis, keepdims=True) + float(epsilon))
-    y = value * scale
+    centred = value - value.mean(axis, keepdims=True) if centre else value
+    variance = (centred * centred).mean(axis, keepdims=True)
+    spread = np.sqrt(variance + float(epsilon))
+    x_hat = centred / spread
 
     def rule(gradient: Floats) -> Floats:
-        # Stretching x, or shifting it, leaves y as it was. So those two parts of the gradient are taken out.
-        result = gradient - y * (gradient * y).mean(axis, keepdims=True)
+        # Stretching x, or shifting it, leaves x_hat as it was. So those two parts of the gradient are taken out.
+        result = gradient - x_hat * (gradient * x_hat).mean(axis, keepdims=True)
         if centre:
             result -= gradient.mean(axis, keepdims=True)
-        return result * scale
+        return result / spread
 
-    return Tensor(y, [(x, rule)])
+    return Tensor(x_hat, [(x, rule)])
 
 
 class _Norm(Layer):
@@ -48,7 +48,8 @@ class RMSNorm(_Norm):
         super().__init__(width, epsilon)
 
     def __call__(self, x: Operand) -> Tensor:
-        return normalise(self._checked(x), -1, self.epsilon, centre=False) * self.gain
+        x_hat = normalise(self._checked(x), -1, self.epsilon, centre=False)  # x / sqrt(mean(x * x) + epsilon)
+        return self.gain * x_hat
 
 
 class LayerNorm(_Norm):
@@ -59,7 +60,8 @@ class LayerNorm(_Norm):
         self.bias = Tensor(np.zeros(width))
 
     def __call__(self, x: Operand) -> Tensor:
-        return normalise(self._checked(x), -1, self.epsilon) * self.gain + self.bias
+        x_hat = normalise(self._checked(x), -1, self.epsilon)  # (x - mean) / sqrt(variance + epsilon)
+        return self.gain * x_hat + self.bias
 
 
 class BatchNorm(_Norm):

@@ -31,13 +31,14 @@ class Optimiser:
         self.memories: list[Memory] = [{} for _ in self.parameters]
 
     def step(self) -> None:
-        """Move each parameter that has a gradient. That uses the gradient up, so none is ever applied twice."""
-        if all(parameter.gradient is None for parameter in self.parameters):
+        """Move each parameter that the latest loss reached. That uses the gradients up, so none is applied twice."""
+        if not (gradients := latest_gradients(self.parameters)):
             raise ValueError("no parameter has a gradient: call `backward()` on a loss that was computed from them")
         for parameter, memory in zip(self.parameters, self.memories, strict=True):
-            if parameter.gradient is not None:
-                change = float(self.learning_rate) * self._with_decay(parameter.value, parameter.gradient, memory)
-                parameter.value, parameter.gradient = np.asarray(parameter.value - change), None
+            if parameter in gradients:
+                change = float(self.learning_rate) * self._with_decay(parameter.value, gradients[parameter], memory)
+                parameter.value = np.asarray(parameter.value - change)
+            parameter.gradient = None
 
     def direction(self, gradient: Floats, memory: Memory) -> Floats:
         """What the learning rate multiplies."""
@@ -122,11 +123,18 @@ class AdamW(Adam):
         return self.direction(gradient, memory) + self.weight_decay * weight
 
 
+def latest_gradients(parameters: Iterable[Tensor]) -> dict[Tensor, Floats]:
+    """From the last `backward` that reached any of them, or set by hand since. One from an earlier loss is stale."""
+    parameters = list(parameters)
+    latest = max((parameter.reached_at for parameter in parameters), default=0)
+    return {each: each.gradient for each in parameters if each.gradient is not None and each.gradient_at >= latest}
+
+
 def clip_gradients(parameters: Iterable[Tensor], limit: float) -> float:
     """If all the gradients, as one long vector, are longer than `limit`, scale them to it. Returns the old length."""
     if not limit > 0:
         raise ValueError(f"the limit on a gradient's length must be above 0, not {limit}")
-    gradients = {parameter: parameter.gradient for parameter in parameters if parameter.gradient is not None}
+    gradients = latest_gradients(parameters)
     # In float64, because it is just when gradients explode that their squares overflow float32.
     length = math.sqrt(sum(np.square(gradient, dtype=np.float64).sum() for gradient in gradients.values()))
     if length > limit:

@@ -26,17 +26,18 @@ def sinusoidal(positions: ArrayLike, width: int, base: float = 10_000) -> Floats
 
 
 def rotate(x: Operand, positions: ArrayLike, base: float = 10_000) -> Tensor:
-    """Rotary positions: turn each pair of a query or key by its hand's angle. x (..., tokens, d), positions (tokens,)
+    """Rotary positions (RoPE): turn each pair of a query or key by its hand's angle.
 
+    x (..., tokens, d), positions (tokens,) -> (..., tokens, d)
     Entry i is paired with entry i + d / 2, as in the Llama checkpoints on the hub.
     """
     value = value_of(x)
     require_same(value.shape[-2:-1], np.shape(positions), ("the token axis", "the positions"))
     turned, half = angles(positions, value.shape[-1], base), value.shape[-1] // 2
-    cos = np.concatenate([np.cos(turned), np.cos(turned)], axis=-1).astype(value.dtype)
-    sin = np.concatenate([-np.sin(turned), np.sin(turned)], axis=-1).astype(value.dtype)
+    cos, sin = np.cos(turned).astype(value.dtype), np.sin(turned).astype(value.dtype)
 
     def turn(pairs: Floats, sin: Floats) -> Floats:
-        return pairs * cos + np.roll(pairs, half, axis=-1) * sin
+        x1, x2 = pairs[..., :half], pairs[..., half:]
+        return np.concatenate([x1 * cos - x2 * sin, x1 * sin + x2 * cos], axis=-1)
 
     return Tensor(turn(value, sin), [(x, lambda gradient: turn(gradient, -sin))])  # The way back is to turn back.

@@ -12,29 +12,39 @@ from numpy.typing import ArrayLike
 from lmcore.arrays import Floats, as_floats
 
 
+class NothingToChoose(ValueError):
+    """Every logit of a row is -inf."""
+
+
 def softmax(logits: ArrayLike, axis: int = -1) -> Floats:
     """Probabilities in proportion to exp(logits), along one axis. A logit of -inf gets 0."""
-    weights = np.exp(_below_zero(logits, axis))
-    return weights / weights.sum(axis=axis, keepdims=True)
+    z = as_logits(logits)
+    raised = np.exp(z - top_logit(z, axis))
+    return raised / raised.sum(axis, keepdims=True)
 
 
 def log_softmax(logits: ArrayLike, axis: int = -1) -> Floats:
-    """log(softmax(logits)), still exact where the probability itself would round to 0."""
-    shifted = _below_zero(logits, axis)
-    return shifted - np.log(np.exp(shifted).sum(axis=axis, keepdims=True))
+    """log(softmax(logits)) by the log-sum-exp trick, still exact where the probability itself would round to 0."""
+    z = as_logits(logits)
+    shifted = z - top_logit(z, axis)
+    return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
 
 
-def _below_zero(logits: ArrayLike, axis: int) -> Floats:
-    # Only the gaps between logits matter. With the largest moved to 0, exp cannot overflow.
-    scores = as_floats(logits)
-    if scores.size == 0:
+def top_logit(logits: Floats, axis: int = -1) -> Floats:
+    """The largest along an axis. Only the gaps between logits matter, and with this taken away exp cannot overflow."""
+    if logits.size == 0:
         raise ValueError("there are no logits")
-    largest = scores.max(axis=axis, keepdims=True)
-    if np.isneginf(largest).any():
-        raise ValueError("every logit is -inf, so there is no token left to choose")
-    if not np.isfinite(largest).all():
+    top = logits.max(axis, keepdims=True)
+    if (top == -np.inf).any():
+        raise NothingToChoose("every logit is -inf, so there is no token left to choose")
+    return top
+
+
+def as_logits(logits: ArrayLike) -> Floats:
+    z = as_floats(logits)
+    if not (z < np.inf).all():
         raise ValueError("a logit is NaN or +inf")
-    return scores - largest
+    return z
 
 
 def surprises(probabilities: ArrayLike) -> Floats:

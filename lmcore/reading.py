@@ -7,6 +7,7 @@ import numpy as np
 
 from lmcore.arrays import Floats, Ints
 from lmcore.attention import KeyValueCache
+from lmcore.speed import quickened
 from lmcore.transformer import Transformer
 
 _PIECE = 256  # Tokens read in one pass. The memory for attention's scores grows with this.
@@ -23,6 +24,12 @@ class LanguageModel(Protocol):
         """Row t scores what follows ids[t] -> (tokens, vocabulary)"""
 
 
+def end_ids(model: LanguageModel) -> list[int]:
+    """Every token that stops a reply."""
+    more = model.config.more_end_ids if isinstance(model, Transformer) else ()
+    return [token for token in (model.end_id, *more) if token is not None]
+
+
 def read_in_pieces(model: Transformer, ids: Ints, cache: Sequence[KeyValueCache], last: int) -> Iterator[Floats]:
     """Put ids (..., tokens) through the model and into its cache. Yields the `last` rows of logits, some at a time."""
     for start in range(0, ids.shape[-1], _PIECE):
@@ -34,7 +41,7 @@ def read_in_pieces(model: Transformer, ids: Ints, cache: Sequence[KeyValueCache]
 
 
 class Prefix:
-    """The keys and values of a text that many prompts begin with. It is read once, here."""
+    """Prompt caching: the keys and values of a text that many prompts begin with. It is read once, here."""
 
     def __init__(self, model: Transformer, ids: Sequence[int]) -> None:
         _require_room(model, [ids], 0)
@@ -49,7 +56,7 @@ class Prefix:
 
 
 class Reader:
-    """Some texts that grow by up to `room` tokens, all in step."""
+    """A model that remembers what it has read, in a KV cache. It serves texts that grow in step, by up to `room`."""
 
     def __init__(
         self, model: LanguageModel, prompts: Sequence[Sequence[int]], room: int, prefix: Prefix | None = None
@@ -57,32 +64,39 @@ class Reader:
         _require_room(model, prompts, room)
         if prefix is not None and prefix.model is not model:
             raise ValueError("this prefix was saved by another model")
-        self._model, self._texts = model, [list(prompt) for prompt in prompts]
-        self._cache: list[KeyValueCache] = []
         self.reused = 0 if prefix is None else prefix.shared_with(prompts[0])
+        self._model, self._longest = model, max(map(len, prompts))
+        self._texts: list[list[int]] = []
+        self._cache: list[KeyValueCache] = []
         if isinstance(model, Transformer) and model.config.causal:
-            longest = max(map(len, prompts))
-            padding = np.array([longest - len(prompt) for prompt in prompts])
-            self._texts = [[0] * short + text for short, text in zip(padding, self._texts, strict=True)]
+            self._model, capacity = quickened(model), self._longest + room
             if prefix is None:
-                self._cache = [KeyValueCache(longest + room, padding if padding.any() else None) for _ in model.blocks]
+                padding = np.array([self._longest - len(prompt) for prompt in prompts])
+                self._cache = [KeyValueCache(capacity, padding if padding.any() else None) for _ in model.blocks]
             else:
-                self._cache = [layer.copy([0], self.reused, longest + room) for layer in prefix.cache]
+                self._cache = [layer.copy([0], self.reused, capacity) for layer in prefix.cache]
 
-    def logits(self) -> Floats:
-        """For the token after each text. Ask once for each `extend`. -> (texts, vocabulary)"""
+    def __call__(self, texts: Sequence[Sequence[int]]) -> Floats:
+        """The logits for the token after each text. -> (texts, vocabulary)
+
+        At first the texts are the prompts. Later, each is a text of the last call with one more token.
+        """
         if not (self._cache and isinstance(self._model, Transformer)):
-            return np.array([self._model.logits(text)[-1] for text in self._texts])
-        unread = np.array([text[self._cache[0].length :] for text in self._texts])
-        [logits] = read_in_pieces(self._model, unread, self._cache, last=1)
+            return np.array([self._model.logits(text)[-1] for text in texts])
+        if self._texts:
+            self._keep_rows_for([list(text[:-1]) for text in texts])
+            unread = [text[-1:] for text in texts]
+        else:
+            unread = [[0] * (self._longest - len(text)) + list(text[self.reused :]) for text in texts]
+        self._texts = [list(text) for text in texts]
+        [logits] = read_in_pieces(self._model, np.array(unread), self._cache, last=1)
         return logits[:, 0]
 
-    def extend(self, steps: Sequence[tuple[int, int]]) -> None:
-        """Each (row, token) is a new text: that row's, and then the token. A row may be dropped or used twice."""
-        rows = [row for row, _ in steps]
-        if rows and rows != list(range(len(self._texts))):
+    def _keep_rows_for(self, texts: list[list[int]]) -> None:
+        """A row of the cache is dropped when its text has ended, and copied when it goes on in two ways."""
+        if texts != self._texts:
+            rows = [self._texts.index(text) for text in texts]
             self._cache = [layer.copy(rows, layer.length, layer.capacity) for layer in self._cache]
-        self._texts = [[*self._texts[row], token] for row, token in steps]
 
 
 def _require_room(model: LanguageModel, prompts: Sequence[Sequence[int]], room: int) -> None:

@@ -10,8 +10,8 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lmcore.arrays import Floats, Ints, as_floats
-from lmcore.probability import softmax
+from lmcore.arrays import Floats, as_floats
+from lmcore.probability import as_logits, softmax, top_logit
 
 
 def next_token_distribution(
@@ -27,44 +27,47 @@ def next_token_distribution(
 
 
 def apply_temperature(logits: ArrayLike, temperature: float) -> Floats:
-    """softmax(logits / temperature). At 0 the largest logit takes all; the lower id wins a tie."""
+    """softmax(logits / temperature). At 0 it is greedy: the largest logit takes all, and the lower id wins a tie."""
     if not 0 <= temperature < math.inf:
         raise ValueError(f"temperature must be a finite number, 0 or more, not {temperature}")
-    scores = _one_row(logits)
-    probabilities = softmax(scores)  # Also refuses logits that give no distribution.
+    z = as_logits(_one_row(logits))
+    top = top_logit(z)
     if temperature == 0:
-        return _keep(probabilities, np.array([scores.argmax()]))
-    # Gaps first, and in float64: a tiny temperature then sends the losers to -inf, never to NaN.
-    with np.errstate(over="ignore"):
-        return softmax((scores.astype(np.float64) - scores.max()) / temperature).astype(scores.dtype)
+        return (np.arange(len(z)) == z.argmax()).astype(z.dtype)
+    with np.errstate(over="ignore"):  # In float64, a tiny temperature sends the losers to -inf, and never to NaN.
+        return softmax((z.astype(np.float64) - top) / temperature).astype(z.dtype)
 
 
 def keep_top_k(probabilities: ArrayLike, k: int) -> Floats:
     """Only the k likeliest tokens, renormalised. The lower id wins a tie."""
     if not isinstance(k, Integral) or k < 1:
         raise ValueError(f"top_k must be a whole number, 1 or more, not {k}")
-    given = _one_row(probabilities)
-    return _keep(given, _likeliest_first(given)[:k])
+    kept = _one_row(probabilities).copy()
+    losers = np.argsort(-kept, kind="stable")[k:]
+    kept[losers] = 0
+    return kept / kept.sum()
 
 
 def keep_top_p(probabilities: ArrayLike, p: float) -> Floats:
-    """Only the fewest likeliest tokens whose probabilities reach p together, renormalised."""
+    """Nucleus sampling: only the fewest likeliest tokens whose probabilities reach p together, renormalised."""
     if not 0 < p <= 1:
         raise ValueError(f"top_p must be above 0 and at most 1, not {p}")
-    given = _one_row(probabilities)
-    order = _likeliest_first(given)
-    if p == 1:
-        return _keep(given, order)
-    # 0.7 + 0.1 is 0.7999999999999999 in floating point, and must still count as reaching 0.8.
-    rounding = max(1e-9, 4 * float(np.finfo(given.dtype).eps))
-    still_short = np.cumsum(given[order], dtype=np.float64) < p - rounding
-    return _keep(given, order[: still_short.sum() + 1])
+    nucleus = _one_row(probabilities).copy()
+    if p < 1:
+        likeliest_first = np.argsort(-nucleus, kind="stable")
+        held = np.cumsum(nucleus[likeliest_first], dtype=np.float64)
+        # 0.7 + 0.1 is 0.7999999999999999 in floating point, and must still count as reaching 0.8.
+        rounding = max(1e-9, 4 * float(np.finfo(nucleus.dtype).eps))
+        size = np.count_nonzero(held < p - rounding) + 1
+        nucleus[likeliest_first[size:]] = 0
+    return nucleus / nucleus.sum()
 
 
 def sample(probabilities: ArrayLike, rng: np.random.Generator) -> int:
     """Lay the probabilities end to end, drop a point on the line, and see whose stretch it hits."""
     ends = np.cumsum(_one_row(probabilities), dtype=np.float64)
-    return int(np.searchsorted(ends, rng.random() * ends[-1], side="right"))
+    point = rng.random() * ends[-1]
+    return int(np.searchsorted(ends, point, side="right"))  # The first stretch that ends beyond the point.
 
 
 def _one_row(values: ArrayLike) -> Floats:
@@ -72,13 +75,3 @@ def _one_row(values: ArrayLike) -> Floats:
     if row.ndim != 1:
         raise ValueError(f"expected one number for each token, shape (vocabulary,), not shape {row.shape}")
     return row
-
-
-def _likeliest_first(probabilities: Floats) -> Ints:
-    return np.argsort(-probabilities, kind="stable")
-
-
-def _keep(probabilities: Floats, ids: Ints) -> Floats:
-    kept = np.zeros_like(probabilities)
-    kept[ids] = probabilities[ids]
-    return kept / kept.sum()

@@ -13,6 +13,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import count
 from typing import Any, NoReturn
 
 import numpy as np
@@ -25,6 +26,7 @@ from lmcore.shapes import Axes, Shape, require_broadcast, require_product, unbro
 Rule = Callable[[Floats], Floats]  # From the gradient of a result to the gradient of one of its inputs.
 
 _recording = ContextVar("recording", default=True)
+_clock = count(1)  # It lets an optimiser tell the latest loss's gradients from older ones.
 
 
 @contextmanager
@@ -46,7 +48,18 @@ class Tensor:
         self.value = as_floats(value)
         recorded = inputs if _recording.get() else ()
         self.inputs = [(source, rule) for source, rule in recorded if isinstance(source, Tensor)]
-        self.gradient: Floats | None = None
+        self.computed = bool(inputs)  # An activation, which a layer does not take for a parameter.
+        self._gradient: Floats | None = None
+        self.reached_at = self.gradient_at = 0  # When `backward` last came here, and when the gradient was last set.
+
+    @property
+    def gradient(self) -> Floats | None:
+        """Of the last loss whose `backward` reached this Tensor. It can also be set by hand."""
+        return self._gradient
+
+    @gradient.setter
+    def gradient(self, gradient: Floats | None) -> None:
+        self._gradient, self.gradient_at = gradient, next(_clock)
 
     @property
     def shape(self) -> Shape:
@@ -57,16 +70,17 @@ class Tensor:
         return self.value.ndim
 
     def backward(self) -> None:
-        """Set the `gradient` of each Tensor that this one depends on. Nothing is kept from an earlier call."""
+        """Set the `gradient` of each Tensor that this one depends on. It replaces an old one, and never adds to it."""
         if self.value.size != 1:
             raise ValueError(f"backward starts from one number, of shape (), not {self.shape}: take a sum or a mean")
         if not self.inputs:
             raise ValueError("this was not computed from any Tensor, or was computed inside no_gradients()")
-        gradients = {self: np.ones_like(self.value)}
+        gradients, now = {self: np.ones_like(self.value)}, next(_clock)
         for node in backward_order(self):
-            node.gradient = np.asarray(gradients.pop(node), node.value.dtype)
+            gradient = np.asarray(gradients.pop(node), node.value.dtype)
+            node.gradient, node.reached_at = gradient, now
             for source, rule in node.inputs:
-                share = unbroadcast(rule(node.gradient), source.shape)
+                share = unbroadcast(rule(gradient), source.shape)
                 gradients[source] = gradients[source] + share if source in gradients else share
 
     def __add__(self, other: Operand) -> Tensor:
@@ -95,17 +109,10 @@ class Tensor:
         require_product(a.shape, b.shape)
         if b.ndim == 1:  # A vector on the right is a matrix of one column.
             return (self @ (other if isinstance(other, Tensor) else b)[:, None])[..., 0]
-        if b.ndim == 2:  # A stack of matrices times one matrix is a single large product, which is quicker.
-            rows = _rows(a)
-            return Tensor(
-                (rows @ b).reshape(*a.shape[:-1], b.shape[1]),
-                [
-                    (self, lambda gradient: (_rows(gradient) @ b.T).reshape(a.shape)),
-                    (other, lambda gradient: rows.T @ _rows(gradient)),
-                ],
-            )
-        if a.ndim == 1:
+        if a.ndim == 1:  # And one on the left is a matrix of one row.
             return (self[None] @ other)[..., 0, :]
+        if a.ndim > 2 and b.ndim == 2:  # Matrices that all meet the same one are so many more rows.
+            return (self.reshape(-1, len(b)) @ other).reshape(*a.shape[:-1], b.shape[1])
         return Tensor(a @ b, [(self, lambda gradient: gradient @ b.mT), (other, lambda gradient: a.mT @ gradient)])
 
     def __neg__(self) -> Tensor:
@@ -124,10 +131,7 @@ class Tensor:
         return self**-1 * other
 
     def __rmatmul__(self, other: ArrayLike) -> Tensor:
-        constant = Tensor(value_of(other, like=self))
-        product = constant @ self
-        product.inputs = [pair for pair in product.inputs if pair[0] is not constant]  # Nobody needs its gradient.
-        return product
+        return as_tensor(other, like=self) @ self
 
     def sum(self, axis: Axes = None, keepdims: bool = False) -> Tensor:
         total = self.value.sum(axis, keepdims=True)
@@ -188,15 +192,15 @@ def value_of(operand: Operand, like: Tensor | None = None) -> Floats:
 
 
 def as_tensor(operand: Operand, like: Tensor | None = None) -> Tensor:
-    """A Tensor as it is, or a new one that holds a constant."""
-    return operand if isinstance(operand, Tensor) else Tensor(value_of(operand, like))
+    """A Tensor as it is, or a new one that holds a constant, and so is no parameter."""
+    if isinstance(operand, Tensor):
+        return operand
+    constant = Tensor(value_of(operand, like))
+    constant.computed = True
+    return constant
 
 
 def _pair(tensor: Tensor, other: Operand, verb: str) -> tuple[Floats, Floats]:
     a, b = tensor.value, value_of(other, like=tensor)
     require_broadcast(a.shape, b.shape, verb)
     return a, b
-
-
-def _rows(array: Floats) -> Floats:
-    return array.reshape(-1, array.shape[-1])

@@ -12,6 +12,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
 from lmcore.optimisers import Optimiser, clip_gradients
+from lmcore.probability import NothingToChoose
 from lmcore.schedules import Schedule
 from lmcore.tensor import Tensor
 
@@ -62,7 +63,10 @@ def train(
         for step in range(steps):
             if (batch := next(batches, None)) is None:
                 raise ValueError(f"the batches ran out after {step} of {steps} steps")
-            loss = loss_of(*batch)
+            try:
+                loss = loss_of(*batch)
+            except NothingToChoose as error:  # Scores that overflow can all come to -inf.
+                raise Diverged(_advice("every logit of a row is -inf", step, optimiser), losses) from error
             loss.backward()
             if not math.isfinite(loss):
                 raise Diverged(_advice(f"the loss is {_spelt(float(loss))}", step, optimiser), losses)

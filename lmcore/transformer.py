@@ -8,7 +8,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.random import Generator
@@ -79,11 +79,13 @@ class FeedForward(Layer):
         self.down = Linear(sizes[1], sizes[0], rng, initialiser, config.bias)
 
     def __call__(self, x: Operand) -> Tensor:
-        return self.down(self.bend(self.up(x)) if self.gate is None else self.bend(self.gate(x)) * self.up(x))
+        if self.gate is None:
+            return self.down(self.bend(self.up(x)))
+        return self.down(self.bend(self.gate(x)) * self.up(x))  # SwiGLU
 
 
 class Block(Layer):
-    """The tokens consult each other, and then each thinks alone. (..., tokens, width) -> the same"""
+    """A pre-norm block: the tokens consult each other, and then each thinks alone. (..., tokens, width) -> the same"""
 
     def __init__(self, config: Config, rng: Generator, initialiser: Initialiser) -> None:
         self.attention_norm = _norm(config)
@@ -102,12 +104,13 @@ class Block(Layer):
         self.feed_forward = FeedForward(config, rng, initialiser)
         self.dropout, self.residuals = Dropout(config.dropout, rng), config.residuals
 
-    def __call__(self, x: Operand, cache: KeyValueCache | None = None) -> Tensor:
-        x = self._add(x, self.attention(self.attention_norm(x), cache))
-        return self._add(x, self.feed_forward(self.feed_forward_norm(x)))
-
-    def _add(self, x: Operand, change: Tensor) -> Tensor:
-        return self.dropout(change) + x if self.residuals else self.dropout(change)
+    def __call__(self, x: Any, cache: KeyValueCache | None = None) -> Tensor:
+        norm1, norm2, drop = self.attention_norm, self.feed_forward_norm, self.dropout
+        if not self.residuals:
+            h = drop(self.attention(norm1(x), cache))
+            return drop(self.feed_forward(norm2(h)))
+        h = x + drop(self.attention(norm1(x), cache))
+        return h + drop(self.feed_forward(norm2(h)))
 
 
 class Transformer(Layer):

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from lmcore.arrays import Floats, Ints
 from lmcore.losses import cross_entropy
 from lmcore.optimisers import AdamW, clip_gradients
+from lmcore.probability import NothingToChoose
 from lmcore.transformer import Config, Transformer
 
 SHARDS = 4  # Fixed, so that the sums, and so the weights, are the same on any number of cores.
@@ -48,7 +49,10 @@ class Trainer:
             for other in others:
                 other.value = first.value
         shards = min(SHARDS, len(batch))
-        loss = sum(pool.map(partial(self._backward, batch, number), range(shards)))
+        try:
+            loss = sum(pool.map(partial(self._backward, batch, number), range(shards)))
+        except NothingToChoose:  # Scores have overflowed.
+            return math.nan
         for first, *others in self._twins:
             first.gradient = sum((other.gradient for other in others[: shards - 1]), first.gradient)
         if not math.isfinite(loss + clip_gradients(self._parameters.values(), CLIP)):

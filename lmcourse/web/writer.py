@@ -26,9 +26,9 @@ def write(
     if room < MOST_TOKENS:
         reason = f"It stopped because its context window of {model.config.context} tokens is full."
     if room > 0:
-        reader = Reader(model, [ids], room)
+        predict = Reader(model, [ids], room)
     for _ in range(room):
-        [logits] = reader.logits()
+        [logits] = predict([ids])
         own, chances = softmax(logits), next_token_distribution(logits, temperature, top_k, top_p)
         if (token := sample(chances, rng)) == model.end_id:
             reason = "It chose to end the story."
@@ -40,5 +40,5 @@ def write(
             for p in [chances[each]]
         ]
         yield {"id": token, "rivals": rivals, "end": model.end_id}
-        reader.extend([(0, token)])
+        ids.append(token)
     yield {"stopped": reason}

@@ -9,6 +9,7 @@ from sklearn.decomposition import PCA
 
 from lmcore.embeddings import Embedding, cosine_similarity, principal_components
 from lmcore.joining import concatenate, pad, stack
+from lmcore.tensor import Tensor
 
 from gradients import assert_same, holds, same_as_torch
 
@@ -55,3 +56,10 @@ def test_joining_agrees_with_finite_differences(shape, data):
 def test_parts_that_do_not_fit_are_named(join):
     with pytest.raises(ValueError, match=r"\(2, 3\), \(4, 3\)"):
         join([np.ones((2, 3)), np.ones((4, 3))])
+
+
+@pytest.mark.parametrize("join", [concatenate, stack])
+def test_a_constant_that_is_joined_takes_the_dtype_of_the_tensors(join):
+    narrow, wide = Tensor(np.ones(1, np.float32)), Tensor([1.0])
+    assert join([narrow, [0.0]]).value.dtype == join([np.zeros(1), narrow, [1]]).value.dtype == np.float32
+    assert join([narrow, [0.1], wide]).value.ravel().tolist() == [1, 0.1, 1]

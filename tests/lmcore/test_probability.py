@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from pytest import approx
 
+from lmcore import functions, losses
 from lmcore.probability import bits_per_byte, cross_entropy, log_softmax, perplexity, softmax, surprises
 
 from support import peer
@@ -66,3 +67,11 @@ def test_softmax_agrees_with_pytorch():
         np.testing.assert_allclose(log_softmax(logits, axis), torch.tensor(logits).log_softmax(axis), atol=1e-10)
 
     agrees()
+
+
+@pytest.mark.parametrize(
+    "function", [softmax, log_softmax, functions.softmax, lambda logits: losses.cross_entropy(logits, [0, 0])]
+)
+def test_every_softmax_refuses_a_row_that_is_all_minus_infinity(function):
+    with pytest.raises(ValueError, match="every logit is -inf"):
+        function([[0.0, -math.inf], [-math.inf, -math.inf]])

@@ -1,5 +1,7 @@
 """A cache, a batch, a saved prefix and reading in pieces change the time that a text takes, and nothing else."""
 
+from dataclasses import replace
+from itertools import takewhile
 from types import SimpleNamespace
 
 import numpy as np
@@ -31,13 +33,12 @@ def uncached(model):
 @given(positions, st.lists(prompts, min_size=1, max_size=4), st.data())
 def test_a_padded_batch_gives_each_text_its_own_logits_as_rows_come_and_go(kind, texts, data):
     model = build(kind)
-    reader = Reader(model, texts, 3)
+    predict = Reader(model, texts, 3)
     for _ in range(3):
-        np.testing.assert_allclose(reader.logits(), [model.logits(text)[-1] for text in texts], atol=1e-9)
+        np.testing.assert_allclose(predict(texts), [model.logits(text)[-1] for text in texts], atol=1e-9)
         steps = data.draw(
             st.lists(st.tuples(st.integers(0, len(texts) - 1), st.integers(0, 4)), min_size=1, max_size=4)
         )
-        reader.extend(steps)
         texts = [[*texts[row], token] for row, token in steps]
 
 
@@ -56,7 +57,7 @@ def test_a_saved_prefix_serves_as_far_as_it_agrees_and_is_never_changed(kind, sa
     prefix = Prefix(model, saved)
     for prompt in (text, saved + text, saved, text):
         reader = Reader(model, [prompt], 0, prefix)
-        np.testing.assert_allclose(reader.logits()[0], model.logits(prompt)[-1], atol=1e-9)
+        np.testing.assert_allclose(reader([prompt])[0], model.logits(prompt)[-1], atol=1e-9)
         assert reader.reused == max(n for n in range(len(prompt)) if prompt[:n] == saved[:n])
 
 
@@ -93,4 +94,17 @@ def test_the_size_of_the_pieces_changes_nothing(piece, monkeypatch, rng):
     whole = window_surprises(model, ids)
     monkeypatch.setattr(reading, "_PIECE", piece)
     np.testing.assert_allclose(window_surprises(model, ids), whole, atol=1e-9)
-    np.testing.assert_allclose(Reader(model, [ids[:11], [2]], 1).logits()[0], model.logits(ids[:11])[-1], atol=1e-9)
+    texts = [ids[:11], [2]]
+    np.testing.assert_allclose(Reader(model, texts, 1)(texts)[0], model.logits(ids[:11])[-1], atol=1e-9)
+
+
+def test_every_end_token_stops_a_reply_a_batch_and_a_draft():
+    model = build()
+    model.config = replace(model.config, end_id=None)
+    endless = list(generate(model, [1], 9, 9.0, rng=np.random.default_rng(0)))
+    model.config = replace(model.config, end_id=4, more_end_ids=(endless[2], 0))
+    ends = {4, endless[2], 0}
+    reply = generate(model, [1], 9, 9.0, rng=np.random.default_rng(0))
+    assert list(reply) == list(takewhile(lambda token: token not in ends, endless)) and reply.stop_reason == "end"
+    batch = generate_batch(model, [[1]] * 20, 9, 9.0, rng=np.random.default_rng(0))
+    assert {token for each in batch + beam_search(model, [1], 3, 20) for token in each.ids} == set(range(5)) - ends

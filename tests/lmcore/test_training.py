@@ -6,7 +6,7 @@ from pytest import approx
 
 from lmcore.data import digits, points
 from lmcore.layers import Linear
-from lmcore.losses import mean_squared_error
+from lmcore.losses import cross_entropy, mean_squared_error
 from lmcore.optimisers import SGD
 from lmcore.tensor import Tensor
 from lmcore.training import Diverged, minibatches, train
@@ -62,6 +62,12 @@ def test_a_nan_stops_training_at_its_step_with_advice_and_spares_the_weights():
 def test_other_ways_to_diverge(settings, message):
     with pytest.raises(Diverged, match=message):
         on_a_bowl(steps=500, **settings)[1]()
+
+
+def test_logits_that_overflow_downwards_are_a_divergence_too():
+    weight = Tensor([1.0, 2.0])
+    with pytest.raises(Diverged, match="every logit of a row is -inf at step 1"):
+        train(lambda x: cross_entropy(weight * x, 0), [[1], [-np.inf]], SGD([weight], 0.1), 2)
 
 
 def test_too_few_batches_is_an_error():

@@ -6,15 +6,16 @@ A stand-in calls the smaller parts through `run`, so a learner's softmax is used
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from lmcore import bpe, functions, positions, probability, sampling
 from lmcore.arrays import Bools, Floats
-from lmcore.attention import causal_mask
+from lmcore.attention import causal_mask, split_heads
 from lmcore.norms import normalise
+from lmcore.tensor import Tensor
 
 Run = Callable[..., Any]  # run(name, *arguments) calls whichever version of a part is in use.
 Branch = Callable[[Floats], Floats]
@@ -57,7 +58,10 @@ def _merge(run: Run, symbols: Sequence[str], pair: tuple[str, str]) -> list[str]
 
 
 def _cut_word(run: Run, word: str, merges: Sequence[tuple[str, str]]) -> list[str]:
-    return reduce(lambda symbols, pair: list(run("merge", symbols, pair)), merges, [*word, bpe.END_OF_WORD])
+    pieces = [*word, bpe.END_OF_WORD]
+    for pair in merges:
+        pieces = list(run("merge", pieces, pair))
+    return pieces
 
 
 def _layer_norm(run: Run, x: Floats, gain: Floats, bias: Floats, epsilon: float) -> Floats:
@@ -65,7 +69,7 @@ def _layer_norm(run: Run, x: Floats, gain: Floats, bias: Floats, epsilon: float)
 
 
 def _split_heads(run: Run, x: Floats, heads: int) -> Floats:
-    return np.moveaxis(x.reshape(*x.shape[:-1], heads, -1), -2, -3)
+    return split_heads(Tensor(x), heads).value
 
 
 def _rotary(run: Run, x: Floats, places: Sequence[int], base: float) -> Floats:
@@ -77,9 +81,8 @@ def _softmax(run: Run, logits: Floats) -> Floats:
 
 
 def _attention(run: Run, queries: Floats, keys: Floats, values: Floats, allowed: Bools) -> Floats:
-    matches = np.vecdot(queries[..., :, None, :], keys[..., None, :, :]) / math.sqrt(keys.shape[-1])
-    matches[..., ~allowed] = -np.inf
-    return run("softmax", matches) @ values
+    scores = queries @ keys.mT / math.sqrt(keys.shape[-1])
+    return run("softmax", np.where(allowed, scores, -np.inf)) @ values
 
 
 def _multi_head(run: Run, queries: Floats, keys: Floats, values: Floats, w_o: Floats, heads: int) -> Floats:
@@ -91,9 +94,9 @@ def _gelu(run: Run, x: Floats) -> Floats:
     return functions.gelu(x).value
 
 
-def _block(run: Run, x: Floats, *steps: Branch) -> Floats:
-    norms, branches = steps[::2], steps[1::2]
-    return reduce(lambda stream, half: stream + branches[half](norms[half](stream)), (0, 1), x)
+def _block(run: Run, x: Floats, norm1: Branch, attend: Branch, norm2: Branch, feed_forward: Branch) -> Floats:
+    x = x + attend(norm1(x))
+    return x + feed_forward(norm2(x))
 
 
 def _heat(run: Run, logits: Floats, temperature: float) -> Floats:

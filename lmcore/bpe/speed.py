@@ -24,7 +24,8 @@ class _Chain(Generic[Symbol]):
     def __init__(self, words: Iterable[Sequence[Symbol]]) -> None:
         self.symbols: list[Symbol | None] = []
         for word in words:
-            self.symbols += [*word, None]
+            self.symbols.extend(word)
+            self.symbols.append(None)
         self.after = list(range(1, len(self.symbols) + 1))
         self.before = list(range(-1, len(self.symbols) - 1))
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from lmcore.pretrained.hub import model_file
+from lmcore.pretrained.settings import Known, any_value, require_known
+from lmcore.pretrained.tokenizer_config import Token, TokenizerConfig, read_tokenizer_config, tokenizer_folder
 from lmcore.tokenizer import Tokenizer
 from lmcore.tokenizer.splitting import WORDS, split_words
 
@@ -21,21 +22,51 @@ _BYTE_OF = {chr(value): value for value in _VISIBLE} | {chr(256 + n): value for 
 _LETTER_OF = {value: letter for letter, value in _BYTE_OF.items()}
 
 _BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
+_DIGITS = {"type": "Digits", "individual_digits": True}
 _OUR_CUT = {"type": "Split", "pattern": {"Regex": WORDS.pattern}, "behavior": "Isolated", "invert": False}
 _OUR_SPLITTER = {"type": "Sequence", "pretokenizers": [_OUR_CUT, _BYTE_LEVEL]}
+
+_FILE: Known = {
+    **any_value("added_tokens model.vocab model.merges"),
+    # transformers pads and truncates only for a caller who asks, and offsets change no id.
+    **any_value("padding truncation pre_tokenizer.trim_offsets"),
+    **any_value("decoder.add_prefix_space decoder.trim_offsets decoder.use_regex"),
+    **any_value("post_processor.add_prefix_space post_processor.trim_offsets post_processor.use_regex"),
+    **any_value("post_processor.pair post_processor.special_tokens model.fuse_unk"),
+    "version": ["1.0"],
+    "normalizer": [None],
+    "pre_tokenizer.type": ["ByteLevel"],
+    "pre_tokenizer.add_prefix_space": [False],
+    "pre_tokenizer.use_regex": [True],
+    "model.type": ["BPE"],
+    "model.dropout": [None, 0],
+    "model.continuing_subword_prefix": [None, ""],
+    "model.end_of_word_suffix": [None, ""],
+    "model.byte_fallback": [False],
+    "model.ignore_merges": [False],
+    "post_processor.type": ["ByteLevel", "TemplateProcessing"],
+    "post_processor.single": [[{"Sequence": {"id": "A", "type_id": 0}}]],  # The text, with no token put round it.
+    "decoder.type": ["ByteLevel"],
+}
 
 
 def load_tokenizer(model: str | Path) -> Tokenizer:
     """The tokenizer of a model, named by its folder or as on the hub: "openai-community/gpt2"."""
-    path = model_file(model, "tokenizer.json")
+    return read_tokenizer(tokenizer_folder(model))[0]
+
+
+def read_tokenizer(folder: Path) -> tuple[Tokenizer, TokenizerConfig]:
+    path = folder / "tokenizer.json"
     try:
         file = json.loads(path.read_bytes())
-        unsupported = _unsupported(file)
-        if not unsupported:
-            return Tokenizer(*_tables(file), split=_splitter(file["pre_tokenizer"]))
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise ValueError(f"{path} is damaged or is not a tokenizer file ({type(error).__name__}: {error})") from error
-    raise ValueError(f"{path} uses {', '.join(unsupported)}, which this tokenizer cannot follow")
+        _require_known(file, path)
+        config = read_tokenizer_config(folder, file)
+        return _tokenizer(file, config.added_tokens), config
+    except (json.JSONDecodeError, UnicodeError, LookupError, TypeError, AttributeError) as error:
+        raise ValueError(
+            f"{path}, or a file of settings beside it, is damaged or is not a tokenizer file "
+            f"({type(error).__name__}: {error})"
+        ) from error
 
 
 def tokenizer_json(tokenizer: Tokenizer) -> bytes:
@@ -79,42 +110,44 @@ def _splitter(rules: dict[str, Any]) -> Callable[[str], list[str]]:
 def _after_digits(rules: dict[str, Any]) -> dict[str, Any]:
     """SmolLM2 first cuts round every digit. This is the rule after that, or all of them if there is no such cut."""
     match rules:
-        case {"type": "Sequence", "pretokenizers": [{"type": "Digits", "individual_digits": True}, dict(rest)]}:
+        case {"type": "Sequence", "pretokenizers": [first, dict(rest)]} if first == _DIGITS:
             return rest
     return rules
 
 
-def _tables(file: dict[str, Any]) -> tuple[list[bytes], list[tuple[bytes, bytes]], dict[str, int]]:
-    specials = {added["content"]: added["id"] for added in file.get("added_tokens", [])}
-    by_id = {index: _bytes(token) for token, index in file["model"]["vocab"].items() if token not in specials}
-    by_id |= {index: marker.encode() for marker, index in specials.items()}
+def _require_known(file: dict[str, Any], path: Path) -> None:
+    rules = file.get("pre_tokenizer") or {"type": None}
+    steps = {
+        "pre_tokenizer": {} if rules == _OUR_SPLITTER else _after_digits(rules),
+        "decoder": file.get("decoder", _BYTE_LEVEL) or {"type": None},
+    }
+    # The unknown token only ever stands for a byte that the vocabulary lacks.
+    has_every_byte = all(letter in file["model"]["vocab"] for letter in _BYTE_OF)
+    require_known(file | steps, {**_FILE, "model.unk_token": None if has_every_byte else [None]}, path)
+
+
+def _tokenizer(file: dict[str, Any], added_tokens: list[Token]) -> Tokenizer:
+    ids = dict(file["model"]["vocab"])
+    specials: dict[str, int] = {}
+    added: dict[str, int] = {}
+    for token in added_tokens:
+        text = token["content"]
+        index = ids.setdefault(text, len(ids))
+        if token.get("id", index) != index:
+            raise ValueError(f"the added token {text!r} is given the id {token['id']}, but its place is {index}")
+        (specials if token.get("special") else added)[text] = index
+    by_id = {index: _bytes(token) for token, index in ids.items()}
     pairs = [merge.split(" ") if isinstance(merge, str) else merge for merge in file["model"]["merges"]]
-    merges = [(_bytes(left), _bytes(right)) for left, right in pairs]
-    return [by_id[index] for index in range(len(by_id))], merges, specials
+    if strays := [pair for pair in pairs if len(pair) != 2 or "".join(pair) not in ids]:
+        raise KeyError(f"the merge {strays[0]} makes no token of the vocabulary")
+    merges = [(by_id[ids[left]], by_id[ids[right]]) for left, right in pairs]
+    tokens = [by_id[index] for index in range(len(ids))]
+    return Tokenizer(tokens, merges, specials, _splitter(file["pre_tokenizer"]), added)
 
 
 def _bytes(token: str) -> bytes:
-    return bytes(map(_BYTE_OF.__getitem__, token))
-
-
-def _unsupported(file: dict[str, Any]) -> list[str]:
-    """The settings that would make the file's ids differ from ours."""
-    model, splitter = file["model"], _after_digits(file.get("pre_tokenizer") or {})
-    finisher = (file.get("post_processor") or {}).get("type", "ByteLevel")
-    adds_tokens = finisher != "ByteLevel" and len(file["post_processor"].get("single", [])) != 1
-    model_settings = ("dropout", "continuing_subword_prefix", "end_of_word_suffix", "byte_fallback", "ignore_merges")
-    found = {
-        f"the model type {model.get('type')}": model.get("type", "BPE") != "BPE" or "merges" not in model,
-        "a normalizer": file.get("normalizer"),
-        f"the pre_tokenizer {splitter.get('type')}": splitter.get("type") != "ByteLevel"
-        and file.get("pre_tokenizer") != _OUR_SPLITTER,
-        "add_prefix_space": splitter.get("add_prefix_space"),
-        "use_regex = false": not splitter.get("use_regex", True),
-        f"the post_processor {finisher}": adds_tokens,
-        **{setting: model.get(setting) for setting in model_settings},
-        **{
-            f"{setting} on an added token": any(added.get(setting) for added in file.get("added_tokens", []))
-            for setting in ("lstrip", "rstrip", "single_word")
-        },
-    }
-    return [setting for setting, used in found.items() if used]
+    """What a token decodes to. An added one with a character that stands for no byte, such as a space, is itself."""
+    try:
+        return bytes(map(_BYTE_OF.__getitem__, token))
+    except KeyError:
+        return token.encode()

@@ -2,13 +2,16 @@
 
 import io
 import os
+import random
 import sys
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 
 import sentencepiece
 import tiktoken
 import tokenizers
-from racing import race
+from racing import race, seconds
 from tiktoken_ext.openai_public import r50k_pat_str
 
 from lmcore.pieces import PieceTokenizer
@@ -38,6 +41,27 @@ def encoding(text: str) -> None:
     ours, theirs = race(lambda: gpt2.encode(text), lambda: peer.encode(text, allowed_special="all"), ROUNDS)
     size = len(text.encode()) / 1e6
     print(f"encoding: {size / ours:.1f} MB/s, tiktoken {size / theirs:.1f} MB/s: {theirs / ours:.2f} of its speed")
+
+
+def shortcuts(text: str) -> None:
+    gpt2 = load_tokenizer("openai-community/gpt2")
+
+    def word_by_word(encode_word: Callable[[str], list[int]]) -> None:
+        ids = []
+        for word in gpt2.split(text):
+            ids += encode_word(word)
+
+    ours, cached = race(lambda: gpt2.encode(text), lambda: word_by_word(cache(gpt2.encode_word)), ROUNDS)
+    plain = seconds(lambda: word_by_word(gpt2.encode_word))
+    print(f"with only the word cache: {cached / ours:.2f} times as long; with no shortcut: {plain / ours:.0f} times")
+
+
+def one_long_word() -> None:
+    for length in (120_000, 960_000):
+        dna = "".join(random.Random(0).choices("ACGT", k=length))
+        print(
+            f"training 4,096 tokens on {length:,} letters of DNA: {seconds(partial(Tokenizer.train, dna, 4096)):.1f} s"
+        )
 
 
 def khmer(text: str, vocab_size: int = 800) -> None:
@@ -71,4 +95,6 @@ if __name__ == "__main__":
     stories_text, khmer_text = (Path(data, name).read_text("utf-8") for name in ("stories/train.txt", "udhr/khm.txt"))
     training(stories_text)
     encoding(stories_text)
+    shortcuts(stories_text)
+    one_long_word()
     khmer(khmer_text)

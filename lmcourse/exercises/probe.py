@@ -6,9 +6,9 @@ learner's answer. Nothing here knows what the right value is.
 
 import ast
 import builtins
+import inspect
 import io
 import math
-import inspect
 import pkgutil
 import random
 import sys

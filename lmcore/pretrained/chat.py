@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from lmcore.pretrained.chat_template import render
 from lmcore.pretrained.tokenizer_config import tokenizer_folder
 from lmcore.pretrained.tokenizer_file import read_tokenizer
 from lmcore.tokenizer import Tokenizer
@@ -23,8 +24,6 @@ class Chat:
 
     def text(self, messages: Messages) -> str:
         """The conversation, up to where the assistant's next turn begins."""
-        from lmcore.pretrained.chat_template import render  # It needs Jinja, and the rest of lmcore does not.
-
         if not messages or not all(isinstance(each.get(key), str) for each in messages for key in ("role", "content")):
             raise ValueError('a conversation is a list of messages such as {"role": "user", "content": "Hello"}')
         given = {"messages": messages, "add_generation_prompt": True, "tools": None, "documents": None}

@@ -5,29 +5,27 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, NoReturn
 
-from jinja2 import nodes
-from jinja2.ext import Extension, loopcontrols
-from jinja2.parser import Parser
-from jinja2.sandbox import ImmutableSandboxedEnvironment
-
 
 def render(template: str, variables: Mapping[str, Any]) -> str:
-    sandbox = ImmutableSandboxedEnvironment(
-        trim_blocks=True, lstrip_blocks=True, extensions=[loopcontrols, _Generation]
-    )
+    # Imported here so that the rest of lmcore needs NumPy alone.
+    from jinja2 import nodes
+    from jinja2.ext import Extension, loopcontrols
+    from jinja2.parser import Parser
+    from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+    class Generation(Extension):
+        """`{% generation %}` marks the assistant's words for a trainer. They are written like any others."""
+
+        tags = {"generation"}  # noqa: RUF012
+
+        def parse(self, parser: Parser) -> nodes.Node:
+            parser.stream.expect("name:generation")
+            return nodes.Scope(parser.parse_statements(("name:endgeneration",), drop_needle=True))
+
+    sandbox = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True, extensions=[loopcontrols, Generation])
     sandbox.filters["tojson"] = _to_json
     functions = {"raise_exception": _refuse, "strftime_now": lambda format: datetime.now().strftime(format)}
     return sandbox.from_string(template, functions).render(variables)
-
-
-class _Generation(Extension):
-    """`{% generation %}` marks the assistant's words for a trainer. They are written like any others."""
-
-    tags = {"generation"}  # noqa: RUF012
-
-    def parse(self, parser: Parser) -> nodes.Node:
-        parser.stream.expect("name:generation")
-        return nodes.Scope(parser.parse_statements(("name:endgeneration",), drop_needle=True))
 
 
 def _to_json(

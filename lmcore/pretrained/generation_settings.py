@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lmcore.pretrained.hub import model_file, read_json
+from lmcore.pretrained.hub import read_json
+from lmcore.pretrained.optional_files import folder_with
 from lmcore.pretrained.settings import Known, any_value, require_known
 from lmcore.transformer import Config
 
@@ -40,10 +41,11 @@ GENERATION: Known = {
 
 def follow_generation_settings(config: Config, model: str | Path) -> Config:
     """They are in generation_config.json. As in transformers, config.json's count only where there is no such file."""
-    try:
-        settings = read_json(path := model_file(model, "generation_config.json"))
-    except FileNotFoundError:
-        file = read_json(path := model_file(model, "config.json"))
+    folder = folder_with(model, "config.json", ["generation_config.json"])
+    if (path := folder / "generation_config.json").is_file():
+        settings = read_json(path)
+    else:
+        file = read_json(path := folder / "config.json")
         settings = {name: value for name, value in file.items() if name in GENERATION}
     require_known({name: value for name, value in settings.items() if value is not None}, GENERATION, path)
     return with_end_ids(config, settings, path)

@@ -23,8 +23,8 @@ def model_file(model: str | Path, name: str) -> Path:
     except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
         raise FileNotFoundError(
             f"{model!r} is not a folder, and its {name} could not be fetched from the Hugging Face hub "
-            f"({type(error).__name__}). Check the name. With no network, download the model's .json "
-            "files and model.safetensors from its page on another machine, put them in a folder, and give that "
+            f"({type(error).__name__}). Check the name. With no network, download the model's .json and "
+            ".jinja files and model.safetensors from its page on another machine, put them in a folder, and give that "
             "folder's path."
         ) from error
     if not isinstance(found, str):  # The cache also remembers which files a model does not have.

@@ -10,6 +10,7 @@ import numpy as np
 
 from lmcore import probability, sampling
 from lmcore.arrays import Floats
+from lmcore.reading import end_ids
 from lmcore.tokenizer import Tokenizer
 from lmcore.transformer import Transformer
 from lmcourse.capstone import wiring
@@ -92,7 +93,7 @@ class Assembly:
         for _ in range(max_tokens):
             row = self._logits(ids, last=1)[0]
             chances = self._step("next_token", sampling.next_token_distribution, row, temperature, *cuts)
-            if (token := self._draw(chances, rng)) == config.end_id:
+            if (token := self._draw(chances, rng)) in end_ids(self._model):
                 break
             ids.append(token)
         return self._tokenizer.decode(ids[start:])

@@ -1,6 +1,5 @@
 """Calling parts by name, and the paths that a text takes through them."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +11,7 @@ from lmcore.arrays import Floats
 from lmcore.attention import SelfAttention
 from lmcore.layers import Linear
 from lmcore.tokenizer import BYTES, Tokenizer
+from lmcore.tokenizer.splitting import split_at_markers
 from lmcore.transformer import Config, FeedForward, Transformer
 from lmcourse.capstone.answers import Answer
 from lmcourse.capstone.parts import PARTS
@@ -55,11 +55,10 @@ class Wiring:
 
 
 def encode(run: Wiring, tokenizer: Tokenizer, text: str) -> list[int]:
-    markers = "|".join(map(re.escape, sorted(tokenizer.specials, key=len, reverse=True)))
-    ids = []
-    for index, stretch in enumerate(re.split(f"({markers})", text) if markers else [text]):
-        if index % 2:
-            ids.append(tokenizer.specials[stretch])
+    markers, ids = tokenizer.added | tokenizer.specials, []
+    for stretch in split_at_markers(text, markers):
+        if stretch in markers:
+            ids.append(markers[stretch])
             continue
         for word in map(str.encode, tokenizer.split(stretch)):
             run.place = f"on the word {word.decode()!r}"

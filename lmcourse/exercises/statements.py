@@ -1,12 +1,12 @@
 """A notebook's code as a list of top-level statements, each with the names it touches.
 
-The names are read from the syntax tree, since `symtable` gives other answers on other Pythons. From 3.12 it takes a
-comprehension's variables for the notebook's, and 3.14 refuses a cell's bare `await`. On all, it misses that `n += 1`
-reads `n`.
+A function's scopes come from `symtable`. The top level is read from the syntax tree, since there `symtable` misses that
+`n += 1` reads `n`, and from Python 3.12 takes a comprehension's variables for the notebook's.
 """
 
 import ast
 import re
+import symtable
 import sys
 import textwrap
 import warnings
@@ -153,6 +153,10 @@ def _binds(node: ast.AST) -> set[str]:
             names.add(part.id)
         elif isinstance(part, _DEFINITIONS):
             names.add(part.name)
+        elif isinstance(part, ast.MatchAs | ast.MatchStar) and part.name:
+            names.add(part.name)
+        elif isinstance(part, _COMPREHENSIONS):  # A walrus binds its name outside.
+            names |= {inner.target.id for inner in ast.walk(part) if isinstance(inner, ast.NamedExpr)}
         elif isinstance(part, ast.alias):
             names.add(part.asname or part.name.split(".")[0])
     return names
@@ -162,16 +166,24 @@ def _reads(node: ast.AST) -> set[str]:
     """The names that a piece of code takes from outside itself."""
     if isinstance(node, ast.Name):
         return set() if _is_written(node) else {node.id}
+    if isinstance(node, _FUNCTIONS):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return _global_names(symtable.symtable(ast.unparse(node), "<cell>", "exec"))
+        except SyntaxError:  # Such as two parameters of one name. Running it will say so.
+            return set()
     names = {name for child in ast.iter_child_nodes(node) for name in _reads(child)}
     if isinstance(node, ast.AugAssign):
         return names | _binds(node.target)
     if isinstance(node, _COMPREHENSIONS):
         own = {name for loop in node.generators for name in _binds(loop.target)}
         return (names - own) | _reads(node.generators[0].iter)
-    if isinstance(node, _FUNCTIONS):
-        body = node.body if isinstance(node.body, list) else [node.body]
-        own = {part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg)}
-        own |= {name for part in body for name in _binds(part)}
-        shared = {name for part in ast.walk(node) if isinstance(part, ast.Global) for name in part.names}
-        return (names - own) | shared | _reads(node.args)
     return names
+
+
+def _global_names(scope: symtable.SymbolTable) -> set[str]:
+    """Those that a scope, or any inside it, may look up among the notebook's."""
+    # Not `is_global`, which takes a function that is named "top" for the top level.
+    own = {*scope.get_locals(), *scope.get_frees()} if isinstance(scope, symtable.Function) else set()
+    used = {each.get_name() for each in scope.get_symbols() if each.is_referenced() or each.is_declared_global()}
+    return (used - own).union(*map(_global_names, scope.get_children()))

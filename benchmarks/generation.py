@@ -1,6 +1,6 @@
-"""GPT-2's decoding beside bare products and transformers', and the index of a pattern beside outlines-core's."""
+"""GPT-2's decoding beside a bare product and transformers', and the index of a pattern beside outlines-core's."""
 
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from racing import print_peak_memory, race
@@ -9,17 +9,28 @@ from lmcore.constraints import Pattern
 from lmcore.generation import generate
 from lmcore.pretrained import load_model, load_tokenizer
 from lmcore.tokenizer import Tokenizer
+from lmcore.transformer import Transformer
 
 GPT2, PROMPT = "openai-community/gpt2", "The history of the printing press begins"
 PATTERN = r'\{"name": "[^"\\]{1,20}", "age": [0-9]{1,3}, "member": (true|false)\}'
 TOKENS = 64
 
 
-def beside_products(write: Callable[[], object], weights: int, width: int) -> None:
+def beside_a_product(model: Transformer, token: int) -> None:
     """Each token must pass through every weight once. One matrix of them all, times a vector, is that and no more."""
+    weights, width = sum(each.value.size for each in model.parameters()), model.config.width
     matrix, vector = np.random.default_rng(0).random((weights // width, width), np.float32), np.ones(width, np.float32)
-    mine, other = (TOKENS / seconds for seconds in race(write, lambda: [matrix @ vector for _ in range(TOKENS)]))
-    print(f"decoding: {mine:.1f} tokens/s, a bare product {other:.1f}: {mine / other:.2f} of its speed")
+
+    def write() -> None:
+        assert len(list(generate(model, [token], TOKENS, temperature=0))) == TOKENS
+
+    def multiply(matrix: np.ndarray) -> None:
+        for _ in range(TOKENS):
+            matrix @ vector
+
+    for order, stored in (("rows", matrix), ("columns", np.asfortranarray(matrix))):
+        mine, other = (TOKENS / seconds for seconds in race(write, partial(multiply, stored), rounds=9))
+        print(f"decoding: {mine:.1f} tokens/s, a bare product by {order} {other:.1f}: {mine / other:.2f} of its speed")
 
 
 def decoding(tokenizer: Tokenizer) -> None:
@@ -30,7 +41,7 @@ def decoding(tokenizer: Tokenizer) -> None:
 
     written = ours()
     print_peak_memory()
-    beside_products(ours, sum(each.value.size for each in model.parameters()), model.config.width)
+    beside_a_product(model, ids[0])
     import torch
     from transformers import AutoModelForCausalLM
 

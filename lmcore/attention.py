@@ -143,13 +143,13 @@ class SelfAttention(Layer):
 
     def __call__(self, x: Operand, cache: KeyValueCache | None = None) -> Tensor:
         """With a cache, x holds only the new tokens."""
-        q, k, v = self._project(x, cache)
+        q, k, v = self.project(x, cache)
         found = attention(q, k, v, self.mask(q.shape[-2], cache))
         return self.output(join_heads(found))
 
     def weights(self, x: Operand) -> Floats:
         """Where each head looks. -> (..., heads, tokens, tokens)"""
-        q, k, _ = self._project(x, None)
+        q, k, _ = self.project(x)
         return attention_weights(q, k, self.mask(q.shape[-2], None)).value
 
     def mask(self, tokens: int, cache: KeyValueCache | None) -> Bools | None:
@@ -165,7 +165,7 @@ class SelfAttention(Layer):
         near = ~np.tri(tokens, seen, seen - tokens - self.window, dtype=bool)
         return near if allowed is None else allowed & near
 
-    def _project(self, x: Operand, cache: KeyValueCache | None) -> tuple[Tensor, Tensor, Tensor]:
+    def project(self, x: Operand, cache: KeyValueCache | None = None) -> tuple[Tensor, Tensor, Tensor]:
         """The queries, keys and values of each head. -> (..., heads, tokens, d) each"""
         if np.ndim(x) < 2:
             raise ValueError(f"attention needs (..., tokens, width), not shape {np.shape(x)}")

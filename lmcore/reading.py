@@ -7,7 +7,7 @@ import numpy as np
 
 from lmcore.arrays import Floats, Ints
 from lmcore.attention import KeyValueCache
-from lmcore.speed import quickened
+from lmcore.speed.decoding import quickened
 from lmcore.transformer import Transformer
 
 _PIECE = 256  # Tokens read in one pass. The memory for attention's scores grows with this.

@@ -65,9 +65,12 @@ def keep_top_p(probabilities: ArrayLike, p: float) -> Floats:
 
 def sample(probabilities: ArrayLike, rng: np.random.Generator) -> int:
     """Lay the probabilities end to end, drop a point on the line, and see whose stretch it hits."""
-    ends = np.cumsum(_one_row(probabilities), dtype=np.float64)
+    shares = _one_row(probabilities)
+    if not len(possible := np.flatnonzero(shares > 0)):
+        raise ValueError("no token has a probability above 0")
+    ends = np.cumsum(shares[possible], dtype=np.float64)
     point = rng.random() * ends[-1]
-    return int(np.searchsorted(ends, point, side="right"))  # The first stretch that ends beyond the point.
+    return int(possible[np.searchsorted(ends, point, side="right")])  # The first stretch that ends beyond the point.
 
 
 def _one_row(values: ArrayLike) -> Floats:

@@ -61,7 +61,9 @@ def generate(
     top_p: Annotated[float | None, Option(help="Draw from the fewest tokens that hold this probability.")] = None,
     seed: Annotated[int | None, Option(min=0, help="The same seed gives the same text.")] = None,
     regex: Annotated[str | None, Option(metavar="PATTERN", help="The reply must match this, as a whole.")] = None,
-    schema: Annotated[Path | None, Option(metavar="FILE", help="The reply must obey this flat JSON Schema.")] = None,
+    schema: Annotated[
+        Path | None, Option(metavar="FILE", help="The reply must obey this JSON Schema, as from Pydantic.")
+    ] = None,
     chat: Annotated[bool, Option("--chat", help="The prompt is a user's message to a chat model.")] = False,
     system: Annotated[str | None, Option(metavar="TEXT", help="With --chat, the system message.")] = None,
     usage: Annotated[bool, Option("--usage", help="Then print the token counts and why it stopped.")] = False,

@@ -14,6 +14,7 @@ from lmcore.arrays import Floats, Ints
 from lmcore.losses import cross_entropy
 from lmcore.optimisers import AdamW, clip_gradients
 from lmcore.probability import NothingToChoose
+from lmcore.speed.strips import in_strips
 from lmcore.transformer import Config, Transformer
 
 SHARDS = 4  # Fixed, so that the sums, and so the weights, are the same on any number of cores.
@@ -80,6 +81,7 @@ class Trainer:
         rows = batch[shard::SHARDS]
         self._rngs[shard].bit_generator.state = np.random.PCG64([self.seed, number, 1 + shard]).state
         with np.errstate(all="ignore"):
-            loss = cross_entropy(self._copies[shard](rows[:, :-1]), rows[:, 1:]) * (len(rows) / len(batch))
+            logits = in_strips(self._copies[shard])(rows[:, :-1])
+            loss = cross_entropy(logits, rows[:, 1:]) * (len(rows) / len(batch))
             loss.backward()
         return float(loss)

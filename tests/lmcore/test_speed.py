@@ -1,13 +1,17 @@
-"""Decoding on bare arrays gives the logits of the plain Transformer, whatever it is made of."""
+"""Each quick form gives what the plain Transformer does, whatever that is made of."""
 
 import numpy as np
 import pytest
 
 from lmcore.functions import tanh
 from lmcore.layers import Linear, Sequential
+from lmcore.losses import cross_entropy
 from lmcore.reading import Reader
-from lmcore.speed import quickened
+from lmcore.speed import strips
+from lmcore.speed.decoding import quickened
 from lmcore.transformer import Block, Config, Transformer
+
+from gradients import holds
 
 SETTINGS = [
     {},
@@ -56,6 +60,7 @@ class Bent(Block):
         lambda block, rng: setattr(block.feed_forward, "bend", tanh),
         lambda block, rng: setattr(block, "feed_forward", Sequential(Linear(16, 16, rng), tanh)),
         lambda block, rng: setattr(block, "attention_norm", lambda x: x * 3),
+        lambda block, rng: setattr(block, "attention", lambda x, cache: x * 0),
         lambda block, rng: setattr(block, "dropout", tanh),
         lambda block, rng: setattr(block, "__class__", Bent),
     ],
@@ -74,3 +79,23 @@ def test_the_usual_blocks_are_bypassed_and_the_model_is_left_alone(rng, monkeypa
     monkeypatch.delattr(Block, "__call__")
     np.testing.assert_allclose(twin.predict([[1, 2]], model.new_cache())[0], expected, atol=1e-10)
     assert [type(block) for block in model.blocks] == [Block, Block]
+
+
+@pytest.mark.parametrize("settings", [*SETTINGS, {"causal": False}])
+@pytest.mark.parametrize("strip", [1, 4, 64])
+def test_attention_in_strips_gives_the_plain_loss_and_gradients(settings, strip, monkeypatch):
+    monkeypatch.setattr(strips, "STRIP", strip)
+    ids = np.random.default_rng(1).integers(7, size=(2, 10))
+
+    def results(twin_of):
+        model = build(np.random.default_rng(0), **settings)  # Afresh, for the same dropout.
+        loss = cross_entropy(twin_of(model)(ids[:, :-1]), ids[:, 1:])
+        loss.backward()
+        return np.concatenate([[float(loss)], *(each.gradient.ravel() for each in model.parameters())])
+
+    np.testing.assert_allclose(results(strips.in_strips), results(lambda model: model), atol=1e-10)
+
+
+def test_the_strips_rule_holds_to_finite_differences(monkeypatch):
+    monkeypatch.setattr(strips, "STRIP", 2)
+    holds(strips.causal_attention, (3, 2, 5, 3))

@@ -1,0 +1,1 @@
+"""Quicker ways to run the Transformer. Each is tested equal to the plain form, and none is course reading."""

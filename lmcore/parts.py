@@ -1,6 +1,6 @@
-"""Finding the layers and Tensors inside a layer, however they are kept (chapter 2)."""
+"""Finding the layers and Tensors inside a layer, however they are kept, and telling parameters from activations."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import wraps
 from typing import Any
 
@@ -10,32 +10,40 @@ from lmcore.tensor import Tensor
 class Holder:
     """Something whose attributes may be Tensors, other Holders, or lists, tuples and dicts of them.
 
-    A Tensor that an operation gave is an activation, and is passed over. The exception is an attribute in which
-    `__init__` put a Tensor: that stays a parameter, so `self.weights = Tensor(start) * 0.1` is one.
+    A Tensor that an operation gave, or that the Holder was called on, is an activation. The exception is an attribute
+    in which `__init__` put a Tensor: that stays a parameter, so `self.weights = Tensor(start) * 0.1` is one.
     """
 
-    _built: frozenset[str] = frozenset()  # Those attributes.
+    _built: Collection[str] = ()  # Those attributes.
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        if "__init__" in vars(cls):
-            cls.__init__ = _noting_tensors(cls.__init__)  # type: ignore[method-assign]
+        for name, watched in {"__init__": _noting_parameters, "__call__": _noting_inputs}.items():
+            if name in vars(cls):
+                setattr(cls, name, watched(vars(cls)[name]))
 
 
 def walk(root: object) -> Iterator[tuple[str, Holder | Tensor]]:
     """Each Holder, and each Tensor that is no activation, once, with its path, such as "steps.0.bias"."""
     seen: set[int] = set()
 
-    def visit(thing: object, path: str, built: bool) -> Iterator[tuple[str, Holder | Tensor]]:
-        if id(thing) in seen or (isinstance(thing, Tensor) and thing.computed and not built):
+    def visit(thing: object, path: str, holder: Holder | None) -> Iterator[tuple[str, Holder | Tensor]]:
+        """`holder` is the one that keeps the thing, or None if it does so in an attribute for parameters."""
+        if id(thing) in seen or (holder is not None and _is_activation(thing, holder)):
             return
         seen.add(id(thing))
         if isinstance(thing, Holder | Tensor):
             yield path.removeprefix("."), thing
         for name, part in _inside(thing):
-            yield from visit(part, f"{path}.{name}", name in thing._built if isinstance(thing, Holder) else built)
+            if isinstance(thing, Holder):
+                holder = None if name in thing._built else thing
+            yield from visit(part, f"{path}.{name}", holder)
 
-    return visit(root, "", built=True)
+    return visit(root, "", None)
+
+
+def _is_activation(thing: object, holder: Holder) -> bool:
+    return isinstance(thing, Tensor) and (thing.computed or any(holder is each for each in thing.given_to))
 
 
 def _inside(thing: object) -> Iterable[tuple[object, object]]:
@@ -46,14 +54,30 @@ def _inside(thing: object) -> Iterable[tuple[object, object]]:
     return enumerate(thing) if isinstance(thing, list | tuple) else ()
 
 
-def _noting_tensors(build: Callable[..., None]) -> Callable[..., None]:
+def _noting_parameters(build: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(build)
-    def build_and_note(self: Holder, *arguments: Any, **options: Any) -> None:
+    def build_and_note(self: Holder, /, *arguments: Any, **options: Any) -> None:
+        __tracebackhide__ = True  # A notebook then leaves this step out of an error's report.
         build(self, *arguments, **options)
-        self._built = frozenset(name for name, kept in vars(self).items() if _keeps_a_tensor(kept))
+        self._built = {name for name, kept in vars(self).items() if _keeps_a_tensor(kept)}
 
     return build_and_note
 
 
+def _noting_inputs(call: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(call)
+    def note_and_call(self: Holder, /, *arguments: Any, **options: Any) -> Any:
+        __tracebackhide__ = True
+        for given in (*arguments, *options.values()):
+            if isinstance(given, Tensor) and not _is_activation(given, self):
+                given.given_to += (self,)
+        return call(self, *arguments, **options)
+
+    return note_and_call
+
+
 def _keeps_a_tensor(kept: object) -> bool:
-    return not isinstance(kept, Holder) and any(isinstance(part, Tensor) for _, part in walk(kept))
+    """Itself or in a container. Those inside another Holder are that one's affair."""
+    if isinstance(kept, Tensor | Holder):
+        return isinstance(kept, Tensor)
+    return any(_keeps_a_tensor(part) for _, part in _inside(kept))

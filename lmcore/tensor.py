@@ -48,7 +48,9 @@ class Tensor:
         self.value = as_floats(value)
         recorded = inputs if _recording.get() else ()
         self.inputs = [(source, rule) for source, rule in recorded if isinstance(source, Tensor)]
-        self.computed = bool(inputs)  # An activation, which a layer does not take for a parameter.
+        # A layer that keeps a Tensor does not take it for a parameter if it was computed, or was that layer's input.
+        self.computed = bool(inputs)
+        self.given_to: tuple[object, ...] = ()
         self._gradient: Floats | None = None
         self.reached_at = self.gradient_at = 0  # When `backward` last came here, and when the gradient was last set.
 
@@ -131,7 +133,10 @@ class Tensor:
         return self**-1 * other
 
     def __rmatmul__(self, other: ArrayLike) -> Tensor:
-        return as_tensor(other, like=self) @ self
+        constant = as_tensor(other, like=self)
+        product = constant @ self
+        product.inputs = [pair for pair in product.inputs if pair[0] is not constant]  # Nobody needs its gradient.
+        return product
 
     def sum(self, axis: Axes = None, keepdims: bool = False) -> Tensor:
         total = self.value.sum(axis, keepdims=True)

@@ -151,7 +151,7 @@ def _binds(node: ast.AST) -> set[str]:
     for part in _same_scope(node):
         if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
             names.add(part.id)
-        elif isinstance(part, _DEFINITIONS) or (isinstance(part, ast.MatchAs | ast.MatchStar) and part.name):
+        elif isinstance(part, (*_DEFINITIONS, ast.MatchAs, ast.MatchStar)) and part.name:
             names.add(part.name)
         elif isinstance(part, _COMPREHENSIONS):  # A walrus binds its name outside.
             names |= {inner.target.id for inner in ast.walk(part) if isinstance(inner, ast.NamedExpr)}

@@ -69,9 +69,10 @@ def call_without_gradients(model, x):
 
 
 @pytest.mark.parametrize("run", [Watchful.__call__, Watchful.predict, call_without_gradients])
-def test_an_activation_is_not_a_parameter_and_a_scaled_start_is(run, rng):
+@pytest.mark.parametrize("given", [np.array, Tensor])
+def test_an_activation_is_not_a_parameter_and_a_scaled_start_is(run, given, rng):
     model = Watchful(rng)
-    run(model, X)
+    run(model, given(X))
     assert list(model.state()) == ["first.weights", "first.bias", "scale"]
     assert model.parameters() == [model.first.weights, model.first.bias, model.scale]
     assert len(Sequential(model).parameters()) == len(copy.deepcopy(model).parameters()) == 3
@@ -80,8 +81,10 @@ def test_an_activation_is_not_a_parameter_and_a_scaled_start_is(run, rng):
 
 def test_a_parameter_may_be_added_or_replaced_later(rng):
     layer = Linear(2, 2, rng)
-    layer.weights, layer.extra = layer.weights * 0.5, Tensor(1.0)
-    assert list(layer.state()) == ["weights", "bias", "extra"]
+    layer.weights, layer.extra = layer.weights * 0.5, Tensor([1.0])
+    layer.other = Linear(1, 1, rng, bias=False)
+    layer.other(layer.extra)  # Another layer's input, such as a learned prompt.
+    assert list(layer.state()) == ["weights", "bias", "extra", "other.weights"]
 
 
 def test_a_layer_may_point_back_at_its_owner(rng):

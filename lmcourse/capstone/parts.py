@@ -82,7 +82,8 @@ def _softmax(run: Run, logits: Floats) -> Floats:
 
 def _attention(run: Run, queries: Floats, keys: Floats, values: Floats, allowed: Bools) -> Floats:
     scores = queries @ keys.mT / math.sqrt(keys.shape[-1])
-    return run("softmax", np.where(allowed, scores, -np.inf)) @ values
+    scores[..., ~allowed] = -np.inf  # This refuses a mask of numbers, so that the caller who made it is blamed.
+    return run("softmax", scores) @ values
 
 
 def _multi_head(run: Run, queries: Floats, keys: Floats, values: Floats, w_o: Floats, heads: int) -> Floats:

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from lmcore.arrays import Floats
 from lmcore.layers import Layer
 from lmcore.pretrained.safetensors_file import SafetensorsFile
+from lmcore.speed.layout import lay_out
 
 
 class Source(NamedTuple):
@@ -42,11 +43,13 @@ def fill(layer: Layer, file: SafetensorsFile, sources: Mapping[str, Source], pre
         raise ValueError(f"{misfit}: it has no {min(missing)}")
     if extra := [name for name in stored.keys() - wanted if not re.fullmatch(unused, name)]:
         raise ValueError(f"{misfit}: there is no place for its {min(extra)}")
+    try:
+        lay_out(layer.tensors().values())
+    except MemoryError as error:
+        raise ValueError(f"the config.json beside {file.path} describes a model too large for memory") from error
     for name, tensor in layer.tensors().items():
         source = sources[name]
         array = source.convert(*(file.read(stored[each]) for each in (source.name, *source.also)))
         if array.shape != tensor.shape:
             raise ValueError(f"{misfit}: {source.name} gives shape {array.shape}, not {tensor.shape}")
-        # One token times a matrix is quickest when the matrix's longer side lies unbroken in memory.
-        tall = array.ndim == 2 and array.shape[0] >= array.shape[1]
-        tensor.value = np.asarray(array, np.float32, order="F" if tall else "C")
+        tensor.value[...] = array

@@ -20,8 +20,11 @@ from lmcore.layers import Dropout, Linear
 from lmcore.norms import LayerNorm, RMSNorm
 from lmcore.positions import rotate
 from lmcore.shapes import Shape
+from lmcore.speed.layout import side_by_side
 from lmcore.tensor import Tensor, value_of
 from lmcore.transformer import Block, FeedForward, Transformer
+
+Projection = Callable[[Floats, Shape], Floats]
 
 
 def quickened(model: Transformer) -> Transformer:
@@ -29,7 +32,9 @@ def quickened(model: Transformer) -> Transformer:
     if type(model) is not Transformer:
         return model
     twin = copy.copy(model)
-    vars(twin)["blocks"] = [partial(_block, block) if _is_usual(block) else block for block in model.blocks]
+    vars(twin)["blocks"] = [
+        partial(_block, block, _projection(block.attention)) if _is_usual(block) else block for block in model.blocks
+    ]
     return twin
 
 
@@ -39,6 +44,21 @@ def _is_usual(block: object) -> bool:
     return block.residuals and type(block.attention) is SelfAttention and type(block.dropout) is Dropout
 
 
+def _projection(layer: SelfAttention) -> Projection:
+    """From x to its queries, keys and values side by side: in one product, if their weights lie so."""
+    parts = layer.queries, layer.keys, layer.values
+    if all(type(part) is Linear for part in parts):
+        weights = side_by_side([part.weights.value for part in parts])
+        if weights is not None:
+            bias = np.concatenate([_bias(part) for part in parts])
+            return lambda x, shape: x @ weights + bias
+    return lambda x, shape: np.concatenate([_run(part, x, shape) for part in parts], axis=-1)
+
+
+def _bias(layer: Linear) -> Floats:
+    return np.zeros_like(layer.weights.value[0]) if layer.bias is None else layer.bias.value
+
+
 def _run(part: Any, x: Floats, shape: Shape) -> Floats:
     """x has a row for each token, or is a vector if there is only one. `shape` is (batch, tokens)."""
     if form := _FORMS.get(type(part)):
@@ -46,10 +66,10 @@ def _run(part: Any, x: Floats, shape: Shape) -> Floats:
     return value_of(part(Tensor(x.reshape(*shape, -1)))).reshape(*x.shape[:-1], -1)
 
 
-def _block(block: Block, stream: Tensor, cache: KeyValueCache) -> Tensor:
+def _block(block: Block, project: Projection, stream: Tensor, cache: KeyValueCache) -> Tensor:
     shape = stream.shape[:-1]
     x = stream.value.ravel() if shape == (1, 1) else stream.value.reshape(-1, stream.shape[-1])
-    h = x + _attention(block.attention, _run(block.attention_norm, x, shape), shape, cache)
+    h = x + _attention(block.attention, project(_run(block.attention_norm, x, shape), shape), shape, cache)
     h += _run(block.feed_forward, _run(block.feed_forward_norm, h, shape), shape)
     return Tensor(h.reshape(stream.shape))
 
@@ -84,9 +104,8 @@ def _gelu(x: Floats) -> Floats:
     return (np.tanh((x * x * (0.044715 * linear) + linear) * x) * 0.5 + 0.5) * x
 
 
-def _attention(layer: SelfAttention, x: Floats, shape: Shape, cache: KeyValueCache) -> Floats:
-    (batch, tokens), d = shape, layer.head_width
-    qkv = np.concatenate([_run(part, x, shape) for part in (layer.queries, layer.keys, layer.values)], axis=-1)
+def _attention(layer: SelfAttention, qkv: Floats, shape: Shape, cache: KeyValueCache) -> Floats:
+    (batch, tokens), d, rows = shape, layer.head_width, qkv.shape[:-1]
     qkv = qkv.reshape(batch, tokens, -1, d).swapaxes(1, 2)
     qk, v = qkv[:, : -layer.key_heads], qkv[:, -layer.key_heads :]
     if layer.rotary is not None:
@@ -98,7 +117,7 @@ def _attention(layer: SelfAttention, x: Floats, shape: Shape, cache: KeyValueCac
         scores = np.where(allowed, scores.reshape(batch, layer.heads, tokens, -1), -np.inf).reshape(scores.shape)
     raised = np.exp(scores - np.maximum.reduce(scores, -1, keepdims=True))
     found = raised @ v / np.add.reduce(raised, -1, keepdims=True)
-    return _run(layer.output, found.reshape(batch, layer.heads, tokens, d).swapaxes(1, 2).reshape(x.shape), shape)
+    return _run(layer.output, found.reshape(batch, layer.heads, tokens, d).swapaxes(1, 2).reshape(*rows, -1), shape)
 
 
 _FORMS: dict[type, Callable[..., Floats]] = {

@@ -9,6 +9,7 @@ from lmcore.losses import cross_entropy
 from lmcore.reading import Reader
 from lmcore.speed import strips
 from lmcore.speed.decoding import quickened
+from lmcore.speed.layout import lay_out, side_by_side
 from lmcore.transformer import Block, Config, Transformer
 
 from gradients import holds
@@ -41,6 +42,24 @@ def assert_decodes_as_it_reads(model, within=1e-10):
 @pytest.mark.parametrize(("dtype", "within"), [(np.float64, 1e-10), (np.float32, 1e-4)])
 def test_every_configuration(settings, dtype, within, rng):
     assert_decodes_as_it_reads(build(rng, **settings).astype(dtype), within)
+
+
+@pytest.mark.parametrize("settings", SETTINGS[:3])
+def test_weights_in_one_block_give_the_same_until_and_after_one_is_moved(settings, rng):
+    model = build(rng, **settings).astype(np.float32)
+    state, expected = model.state(), model.logits([1, 2, 3])
+    lay_out(model.tensors().values())
+    for name, tensor in model.tensors().items():
+        tensor.value[...] = state[name]
+    np.testing.assert_allclose(model.logits([1, 2, 3]), expected, atol=1e-4)
+    layer = model.blocks[0].attention
+    q, k, v = (part.weights.value for part in (layer.queries, layer.keys, layer.values))
+    assert (side_by_side([q, k, v]) == np.hstack([q, k, v])).all() and side_by_side([q, v, k]) is None
+    assert_decodes_as_it_reads(model, 1e-4)
+    layer.values.weights.value *= 2
+    assert_decodes_as_it_reads(model, 1e-4)
+    layer.keys.weights.value = k * 2
+    assert_decodes_as_it_reads(model, 1e-4)
 
 
 class Doubled(Linear):

@@ -89,8 +89,8 @@ class Layer(Holder):
     def tensors(self) -> dict[str, Tensor]:
         """The parameters and statistics themselves, by name."""
         tensors: dict[str, Tensor] = {}
-        for name, part in walk(self):
-            if isinstance(part, Tensor) and tensors.setdefault(name, part) is not part:
+        for name, tensor in walk(self):
+            if tensors.setdefault(name, tensor) is not tensor:
                 raise ValueError(f"two Tensors would both be saved as {name}: change one of their keys")
         return tensors
 

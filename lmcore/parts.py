@@ -23,16 +23,16 @@ class Holder:
                 setattr(cls, name, watched(vars(cls)[name]))
 
 
-def walk(root: object) -> Iterator[tuple[str, Holder | Tensor]]:
-    """Each Holder, and each Tensor that is no activation, once, with its path, such as "steps.0.bias"."""
+def walk(root: Holder) -> Iterator[tuple[str, Tensor]]:
+    """Each Tensor that is no activation, once, with its path, such as "steps.0.bias"."""
     seen: set[int] = set()
 
-    def visit(thing: object, path: str, holder: Holder | None) -> Iterator[tuple[str, Holder | Tensor]]:
+    def visit(thing: object, path: str, holder: Holder | None) -> Iterator[tuple[str, Tensor]]:
         """`holder` is the one that keeps the thing, or None if it does so in an attribute for parameters."""
         if id(thing) in seen or (holder is not None and _is_activation(thing, holder)):
             return
         seen.add(id(thing))
-        if isinstance(thing, Holder | Tensor):
+        if isinstance(thing, Tensor):
             yield path.removeprefix("."), thing
         for name, part in _inside(thing):
             if isinstance(thing, Holder):

@@ -19,7 +19,8 @@ def model_file(model: str | Path, name: str) -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     try:
-        found = try_to_load_from_cache(model, name) or hf_hub_download(model, name)
+        cached = try_to_load_from_cache(model, name)
+        return Path(cached if isinstance(cached, str) else hf_hub_download(model, name))
     except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
         raise FileNotFoundError(
             f"{model!r} is not a folder, and its {name} could not be fetched from the Hugging Face hub "
@@ -27,9 +28,6 @@ def model_file(model: str | Path, name: str) -> Path:
             ".jinja files and model.safetensors from its page on another machine, put them in a folder, and give that "
             "folder's path."
         ) from error
-    if not isinstance(found, str):  # The cache also remembers which files a model does not have.
-        raise FileNotFoundError(f"{model} has no {name} on the Hugging Face hub")
-    return Path(found)
 
 
 def read_json(path: Path) -> dict[str, Any]:

@@ -42,6 +42,8 @@ class Exercise:
     points: int
     hints: Sequence[str]
     mistakes: Sequence[Mistake]
+    why: str = ""  # A few sentences on why the solution works, for a learner who asks to see it.
+    stand_in: str = ""  # Public `lmcore` code under the answer's names, for a learner who borrows.
     visible: Sequence[str] = ()
     worked: Mapping[str, object] = field(default_factory=dict)  # Each case, with the figure that the lesson prints.
     fresh: Sequence[str] = ()

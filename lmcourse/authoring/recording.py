@@ -92,6 +92,7 @@ def _outline(lesson: Lesson, task: Task, earlier: Mapping[str, Record]) -> Recor
         names=[name for each in statements(task.starter) if each.kind != IMPORT for name in sorted(each.binds)],
         builds_on={other: earlier[other].names for other in task.builds_on},
         replaces=list(declared.replaces),
+        stand_in=tidy(declared.stand_in),
         # Half a unit in the last place: all that rounds to the right answer.
         tolerance=declared.tolerance if declared.decimals is None else round(0.5001 * 10**-declared.decimals, 12),
     )

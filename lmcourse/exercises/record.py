@@ -48,6 +48,7 @@ class Record:
     mistakes: list[KnownMistake] = field(default_factory=list)
     others: list["Record"] = field(default_factory=list)  # The same by-hand question with other numbers, for practice.
     wordings: list[str] = field(default_factory=list)  # In a bundle: its statements, of which each student has one.
+    stand_in: str = ""  # What a learner who skips it may borrow. It only calls `lmcore`.
 
     @property
     def all_names(self) -> list[str]:

@@ -12,8 +12,8 @@ c.CourseDirectory.course_id = "lmcourse"
 c.CourseDirectory.source_directory = "solutions"
 # `generate_assignment --force` empties this folder, so it must never be notebooks/.
 c.CourseDirectory.release_directory = "release"
-# nbgrader releases every file that is not a notebook, and the .md sources hold the answers.
-c.CourseDirectory.ignore = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback", "*.md"]
+# nbgrader releases every file that is not a notebook, and the .md sources and .solutions.json files hold the answers.
+c.CourseDirectory.ignore = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback", "*.md", "*.solutions.json"]
 
 c.ClearSolutions.code_stub = {"python": CODE_STUB}
 c.ClearSolutions.text_stub = WRITTEN_STUB

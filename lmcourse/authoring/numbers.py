@@ -36,7 +36,8 @@ def as_in_the_book(declared: Exercise, variation: Variation) -> Exercise:
     book = variation.book
     sources = {mistake.message: variation.mistakes[mistake.message] for mistake in declared.mistakes}
     mistakes = [Mistake(fill(message, book), code=written_in(source, book)) for message, source in sources.items()]
-    return replace(declared, hints=[fill(hint, book) for hint in declared.hints], mistakes=mistakes)
+    hints = [fill(hint, book) for hint in declared.hints]
+    return replace(declared, hints=hints, why=fill(declared.why, book), mistakes=mistakes)
 
 
 def written_in(code: str, numbers: Numbers) -> str:

@@ -6,13 +6,23 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from lmcourse import solutions
 from lmcourse.authoring import outputs
 from lmcourse.authoring.drawing_numbers import pool_of
 from lmcourse.authoring.lesson import lesson_paths, private_paths, read_lesson
 from lmcourse.authoring.notebooks import build_notebook
 from lmcourse.authoring.recording import record_lesson
+from lmcourse.authoring.worked_solutions import solutions_of
 from lmcourse.errors import CourseError
 from lmcourse.exercises.record import SUFFIX
+
+_GENERATED = (
+    "notebooks/*/*.ipynb",
+    f"notebooks/*/*{SUFFIX}",
+    "solutions/*/*.ipynb",
+    f"solutions/*/*{solutions.SUFFIX}",
+    "book/labs/*.ipynb",
+)
 
 
 def sync(course: Path, only: Sequence[str] = (), write: bool = True, execute: bool = False) -> list[Path]:
@@ -35,7 +45,7 @@ def sync(course: Path, only: Sequence[str] = (), write: bool = True, execute: bo
     if execute:  # Only now, for the notebooks' checks read the records just written.
         changed += [path for source in chosen if _refresh(path := _with_outputs(source)) and path not in changed]
     generated = {path for source in sources for path in (_with_outputs(source), *_for_students(course, source))}
-    for pattern in ("notebooks/*/*.ipynb", f"notebooks/*/*{SUFFIX}", "solutions/*/*.ipynb", "book/labs/*.ipynb"):
+    for pattern in _GENERATED:
         if orphans := sorted(set(course.glob(pattern)) - generated):
             raise CourseError(f"{orphans[0]} has no source: delete it, or move it out of the generated folders")
     return changed
@@ -59,8 +69,11 @@ def _with_outputs(source: Path) -> Path:
 
 
 def _for_students(course: Path, source: Path) -> list[Path]:
+    """The notebook, its checks, and the solutions that a learner with a clone may ask for."""
+    if _is_lab(source):
+        return []
     folder = course / "notebooks" / source.parent.name
-    return [] if _is_lab(source) else [folder / f"{source.stem}.ipynb", folder / f"{source.stem}{SUFFIX}"]
+    return [folder / f"{source.stem}.ipynb", folder / f"{source.stem}{SUFFIX}", source.with_suffix(solutions.SUFFIX)]
 
 
 def _generate(course: Path, sources: Sequence[Path]) -> Iterator[tuple[Path, str]]:
@@ -78,6 +91,7 @@ def _generate(course: Path, sources: Sequence[Path]) -> Iterator[tuple[Path, str
         yield _with_outputs(source), _text(full)
         if not _is_lab(source):
             texts = [_text(build_notebook(recording, instructor=False)), recording.sheet.dumps()]
+            texts.append(solutions.dumps(solutions_of(recording)))
             yield from zip(_for_students(course, source), texts, strict=True)
 
 

@@ -3,5 +3,6 @@
 from lmcourse.exercises.checking import check, check_another
 from lmcourse.exercises.questions import show_question
 from lmcourse.figures.widgets import live
+from lmcourse.showing_solutions import solution
 
-__all__ = ["check", "check_another", "live", "show_question"]
+__all__ = ["check", "check_another", "live", "show_question", "solution"]

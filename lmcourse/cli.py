@@ -19,7 +19,7 @@ from lmcourse.terminal import say
 app = typer.Typer(help="A hands-on course on language models.", add_completion=False, pretty_exceptions_enable=False)
 
 app.add_typer(class_commands, name="class")
-for _command in (learner.start, learner.check, learner.progress, learner.submit):
+for _command in (learner.start, learner.check, learner.progress, learner.solution, learner.submit):
     app.command()(_command)
 
 _UsageError: Any = typer.BadParameter.__base__  # The one way to name it that Colab's Typer shares with the latest.
@@ -150,14 +150,19 @@ def book(
     serve: Annotated[bool, Option("--serve", help="Then serve it on this machine.")] = False,
     port: Annotated[int, Option(min=1, max=65535, help="The port to serve on.")] = 8000,
     static: Annotated[bool, Option("--static", help="Leave out Python, so that nothing is downloaded.")] = False,
+    with_solutions: Annotated[
+        bool, Option("--with-solutions", help="For self-study: fold each solution under its hints.")
+    ] = False,
     course: Course = Path(),
 ) -> None:
     """Build the book in _build/html, as plain files that any host can serve."""
     require_extra("book")
     from lmcourse.authoring.book import build_book, server_for
 
-    site = build_book(course, live=not static)
+    site = build_book(course, live=not static, with_solutions=with_solutions)
     say(f"The book is at {(site / 'index.html').resolve()}")
+    if with_solutions:
+        say("It holds every solution. Before you publish it to a class, build it again without --with-solutions.")
     if serve:
         with server_for(site, port) as server:
             say(f"Serving it at http://127.0.0.1:{port}/ until you press Ctrl-C.")

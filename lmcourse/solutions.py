@@ -4,7 +4,7 @@ They are JSON, because a learner's install lacks the libraries that read a lesso
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -38,7 +38,7 @@ def find_solution(exercise_id: str, course: Path | None = None) -> Solution:
     """From the clone `course`. By default, from the one that is installed, or else the one that we are inside."""
     known = solutions_in(course or _nearest_clone())
     if exercise_id not in known:
-        raise CourseError(f"there is no solution for {exercise_id!r}: {_advice(exercise_id, known)}")
+        raise CourseError(f"the course has no exercise {exercise_id!r}: {_advice(exercise_id, known)}")
     return known[exercise_id]
 
 
@@ -55,8 +55,8 @@ def _nearest_clone() -> Path:
         if any(folder.glob(_FILES)):
             return folder
     raise CourseError(
-        "this install of the course holds no solutions: clone or download the course's repository, and either "
-        "keep your work folder inside it or run `lmcourse solution ID --course ITS-FOLDER`"
+        "this install of the course holds no solutions: clone or download the course's repository, and work in a "
+        'folder inside it, or name it with `--course FOLDER` (in a notebook, `solution("its-id", course="FOLDER")`)'
     )
 
 
@@ -70,9 +70,13 @@ def _read(path: Path) -> list[Solution]:
         raise CourseError(f"{path} is damaged: take it from the course's repository again") from error
 
 
-def _advice(typed: str, ids: Iterable[str]) -> str:
-    typed, ids = "-".join(typed.lower().replace("_", " ").split()), list(ids)
-    holding = [each for each in ids if len(typed) > 2 and typed in each]
-    if near := list(dict.fromkeys([*get_close_matches(typed, ids, cutoff=0.75), *holding]))[:_MOST_MATCHES]:
+def _advice(typed: str, known: Mapping[str, Solution]) -> str:
+    typed = _as_an_id(typed)
+    holding = [x.id for x in known.values() if len(typed) > 2 and typed in f"{x.id} {_as_an_id(x.title)}"]
+    if near := list(dict.fromkeys([*get_close_matches(typed, list(known), cutoff=0.75), *holding]))[:_MOST_MATCHES]:
         return f"did you mean {' or '.join(f'`{each}`' for each in near)}?"
-    return "an exercise's id is in its third hint, and a written question's is under “How it is marked”"
+    return "an exercise's id is on its answer cell's first line, and a written one's under “How it is marked”"
+
+
+def _as_an_id(words: str) -> str:
+    return "-".join(words.lower().replace("_", " ").split())

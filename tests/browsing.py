@@ -32,8 +32,8 @@ def need_runtime():
     need(CAN_BE_LIVE, "npm, and the runtime that `lmcourse book` fetches")
 
 
-def build(course):
-    done = run("book", "--course", course, *([] if CAN_BE_LIVE else ["--static"]))
+def build(course, *flags):
+    done = run("book", "--course", course, *flags, *([] if CAN_BE_LIVE else ["--static"]))
     assert done.returncode == 0, done.stdout + done.stderr
     return course / "_build" / "html"
 

@@ -15,7 +15,7 @@ def squeezed(text):
 
 
 def secrets():
-    """Each solution, each of its long lines, each formula, each fresh case and each model answer."""
+    """Each solution, each of its long lines, each formula, each fresh case, each `why` and each model answer."""
     for task in TASKS.values():
         if isinstance(task.declared, Written):
             yield task.id, tidy(task.declared.answer).splitlines()[0]
@@ -24,6 +24,8 @@ def secrets():
         lines = [line for line in task.solution.splitlines() if squeezed(line) not in squeezed(task.starter)]
         assert lines
         yield task.id, "".join(lines)
+        if task.declared.why:
+            yield task.id, task.declared.why
         if task.variation:
             yield task.id, task.variation.solution
         if task.declared.kind != BY_HAND:

@@ -12,9 +12,11 @@ from nbgrader.utils import compute_checksum
 
 from lmcourse.authoring.declaration import Exercise, Written, tidy
 from lmcourse.authoring.lesson import Task, Varying
+from lmcourse.authoring.offers import offer
 from lmcourse.authoring.recording import Recording
 from lmcourse.exercises.record import Case
 from lmcourse.grading.submission import WRITTEN_STUB
+from lmcourse.markup import folded
 
 VERSION = 1
 HINT_NAMES = ("Hint 1: a nudge", "Hint 2: the method", "Hint 3: nearly there")
@@ -42,7 +44,8 @@ def check_source(exercise_id: str, assignment: str = "") -> str:
     return f'from lmcourse import check\ncheck("{exercise_id}"{release})'
 
 
-def build_notebook(recording: Recording, instructor: bool) -> NotebookNode:
+def build_notebook(recording: Recording, instructor: bool, offers: bool = False) -> NotebookNode:
+    """With `offers`, each exercise says how to see its solution. That is not for a copy that a teacher releases."""
     cells: list[NotebookNode] = []
     for part in recording.lesson.parts:
         if isinstance(part, Varying) and instructor:
@@ -50,9 +53,9 @@ def build_notebook(recording: Recording, instructor: bool) -> NotebookNode:
         elif not isinstance(part, Task):
             cells.append(v4.new_code_cell(part.source) if part.kind == "code" else v4.new_markdown_cell(part.source))
         elif isinstance(part.declared, Written):
-            cells += _written(part, part.declared, instructor)
+            cells += _written(part, part.declared, instructor, offers)
         else:
-            cells += _exercise(part, part.declared, recording.hidden[part.id], instructor)
+            cells += _exercise(part, part.declared, recording.hidden[part.id], instructor, offers)
             if part.id in recording.practice:
                 names = next(record.names for record in recording.sheet.exercises if record.id == part.id)
                 cells.append(_practice(part.id, names, recording.practice[part.id]))
@@ -73,8 +76,12 @@ def build_notebook(recording: Recording, instructor: bool) -> NotebookNode:
     return notebook
 
 
-def _exercise(task: Task, declared: Exercise, hidden: Sequence[Case], instructor: bool) -> Iterator[NotebookNode]:
-    hints = [_folded(name, hint) for name, hint in zip(HINT_NAMES, declared.hints, strict=True)]
+def _exercise(
+    task: Task, declared: Exercise, hidden: Sequence[Case], instructor: bool, offers: bool
+) -> Iterator[NotebookNode]:
+    texts = [tidy(hint) for hint in declared.hints]
+    texts[-1] += offer(task.id, written=False) if offers else ""
+    hints = [folded(name, text) for name, text in zip(HINT_NAMES, texts, strict=True)]
     yield v4.new_markdown_cell("\n\n".join([_statement(task, declared.kind, declared.points), *hints]))
     yield v4.new_code_cell(task.source if instructor else task.starter, metadata=_nbgrader(task.id, solution=True))
     source = check_source(task.id)
@@ -99,13 +106,14 @@ def _practice(exercise_id: str, names: Sequence[str], statements: Sequence[str])
     for number, statement in enumerate(statements, start=1):
         call = f'check_another("{exercise_id}", {number}, {", ".join(f"{name}=..." for name in names)})'
         parts += ["---", f"({number}) {statement}", f"```python\nfrom lmcourse import check_another\n{call}\n```"]
-    cell: NotebookNode = v4.new_markdown_cell(_folded("Another one like this", "\n\n".join(parts)))
+    cell: NotebookNode = v4.new_markdown_cell(folded("Another one like this", "\n\n".join(parts)))
     return cell
 
 
-def _written(task: Task, declared: Written, instructor: bool) -> Iterator[NotebookNode]:
+def _written(task: Task, declared: Written, instructor: bool, offers: bool) -> Iterator[NotebookNode]:
     points = len(declared.rubric)
-    rubric = _folded(RUBRIC_NAME, "\n".join(f"- 1 point: {line}" for line in declared.rubric))
+    lines = "\n".join(f"- 1 point: {line}" for line in declared.rubric)
+    rubric = folded(RUBRIC_NAME, lines + (offer(task.id, written=True) if offers else ""))
     yield v4.new_markdown_cell(
         f"{_statement(task, 'written answer', points)}\n\n{rubric}\n\n<!-- exercise: {task.id} -->"
     )
@@ -116,10 +124,6 @@ def _written(task: Task, declared: Written, instructor: bool) -> Iterator[Notebo
 def _statement(task: Task, kind: str, points: int) -> str:
     worth = "1 point" if points == 1 else f"{points} points"
     return f"### Exercise {task.number}: {task.title}\n\n*{kind.capitalize()}, {worth}.*\n\n{task.statement}"
-
-
-def _folded(summary: str, text: str) -> str:
-    return f"<details>\n<summary>{summary}</summary>\n\n{tidy(text)}\n\n</details>"
 
 
 def _nbgrader(grade_id: str, solution: bool, points: int | None = None) -> dict[str, Any]:

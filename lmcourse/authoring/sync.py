@@ -90,7 +90,7 @@ def _generate(course: Path, sources: Sequence[Path]) -> Iterator[tuple[Path, str
         outputs.keep_outputs(full, _with_outputs(source))
         yield _with_outputs(source), _text(full)
         if not _is_lab(source):
-            texts = [_text(build_notebook(recording, instructor=False)), recording.sheet.dumps()]
+            texts = [_text(build_notebook(recording, instructor=False, offers=True)), recording.sheet.dumps()]
             texts.append(solutions.dumps(solutions_of(recording)))
             yield from zip(_for_students(course, source), texts, strict=True)
 

@@ -24,7 +24,7 @@ def solutions_of(recording: Recording) -> Iterator[Solution]:
 def _result(record: Record, decimals: int | None) -> str:
     *others, last = (f"`{case.code} = {show(case.expected['value'], digits=9)}`" for case in record.visible)
     values = f"{', '.join(others)} and {last}" if others else last
-    places = {None: "", 0: ", to the nearest whole number", 1: ", to 1 decimal"}.get(
-        decimals, f", to {decimals} decimals"
-    )
-    return f"That gives {values}{places}."
+    rounding = ""
+    if decimals is not None and not all(isinstance(case.expected["value"], int) for case in record.visible):
+        rounding = {0: ", to the nearest whole number", 1: ", to 1 decimal"}.get(decimals, f", to {decimals} decimals")
+    return f"With the lesson's numbers, that gives {values}{rounding}."

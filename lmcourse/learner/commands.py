@@ -10,6 +10,8 @@ from typer import Argument, Option
 from lmcourse.exercises.record import installed_sheets
 from lmcourse.jupyter.launch import open_lab
 from lmcourse.learner import reports, workfolder
+from lmcourse.showing_solutions import as_plain_text
+from lmcourse.solutions import find_solution
 from lmcourse.terminal import say
 
 
@@ -50,6 +52,16 @@ def progress(
     """Show where you stand, and what comes next."""
     checked = workfolder.check_paths([folder or workfolder.default_folder()])
     reports.print_progress(checked.notebooks, checked.unreadable, installed_sheets())
+
+
+def solution(
+    exercise_id: Annotated[str, Argument(metavar="ID", help="From the answer cell's first line, or the rubric.")],
+    course: Annotated[
+        Path | None, Option(metavar="DIR", help="A clone of the course. By default the one installed, or around you.")
+    ] = None,
+) -> None:
+    """Show an exercise's solution and why it works, or a written question's model answer."""
+    say(as_plain_text(find_solution(exercise_id, course)))
 
 
 def submit(

@@ -29,7 +29,7 @@ def test_two_runs_write_the_same_bytes(tmp_path):
     for name in ("one", "other"):
         assert run("sync", "--course", course_with(tmp_path / name)).returncode == 0
     assert contents(tmp_path / "one") == contents(tmp_path / "other")
-    assert len(contents(tmp_path / "one")) == 4
+    assert len(contents(tmp_path / "one")) == 5
     assert sync(tmp_path / "one") == []
 
 

@@ -1,9 +1,11 @@
 // Answers, kept in this browser. Each has keys of its own, so two tabs never overwrite each other's exercises.
 //   lmcourse/answer/ID    -> {"version": 1, "source": "...", "passed": true, "passedWith": {"ID": "...", ...}}
 //   lmcourse/set-aside/ID -> {"version": 1, "sources": ["...", ...]}
+//   lmcourse/borrowed/ID  -> {"version": 1, "borrowed": true}
 // `passedWith` is the code that last passed: this answer, and each that it ran on (null for one not yet begun).
+// For one whose borrowed version it ran on, it has "borrowed/ID": true.
 const VERSION = 1;
-const [ANSWER, SET_ASIDE] = ["lmcourse/answer/", "lmcourse/set-aside/"];
+const [ANSWER, SET_ASIDE, BORROWED] = ["lmcourse/answer/", "lmcourse/set-aside/", "lmcourse/borrowed/"];
 const unsaved = new Map();
 
 // It sends "change", whose `detail` is the exercise's id. `trouble` says why an answer could not be kept.
@@ -44,8 +46,17 @@ export function recall(id) {
 export const sourcesOf = (exercises) =>
   Object.fromEntries(exercises.flatMap(({ id }) => (recall(id) ? [[id, recall(id).source]] : [])));
 
-// The ids, among some code that was checked, whose answers are no longer that code.
-export const changedSince = (code) => Object.keys(code).filter((id) => (recall(id)?.source ?? null) !== code[id]);
+export const isBorrowed = (id) => read(BORROWED + id)?.borrowed === true;
+export const setBorrowed = (id, borrowed) => write(BORROWED, id, { borrowed });
+export const borrowedOf = (exercises) => exercises.map(({ id }) => id).filter(isBorrowed);
+export const loanOf = (id) => `borrowed/${id}`;
+
+// The ids, among some code that was checked, whose answers are no longer that code, or are no longer borrowed.
+export function changedSince(code) {
+  const idIn = (key) => key.split("/").pop();
+  const now = (key) => (key === idIn(key) ? (recall(key)?.source ?? null) : isBorrowed(idIn(key)));
+  return Object.keys(code).filter((key) => now(key) !== code[key]).map(idIn);
+}
 
 export function hasPassed(id) {
   const answer = recall(id);
@@ -61,5 +72,5 @@ export const setAside = (id) => read(SET_ASIDE + id)?.sources ?? [];
 export const keepAside = (id, sources) => write(SET_ASIDE, id, { sources });
 
 addEventListener("storage", ({ key }) => {
-  if ([ANSWER, SET_ASIDE].some((kind) => key?.startsWith(kind))) announce(key.split("/").pop());
+  if ([ANSWER, SET_ASIDE, BORROWED].some((kind) => key?.startsWith(kind))) announce(key.split("/").pop());
 });

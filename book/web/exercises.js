@@ -1,6 +1,8 @@
 // An editor in place of each answer cell, and a Check button in place of the cell under it.
 import { answers, changedSince, hasPassed, keep, keepAside, recall, setAside, sourcesOf } from "./answers.js";
+import { borrowedOf, isBorrowed, loanOf, setBorrowed } from "./answers.js";
 import { editorFor } from "./editor.js";
+import { loansUnder } from "./loans.js";
 import { button, make, page } from "./page.js";
 import { ask, Crashed, python, Stopped } from "./python.js";
 
@@ -47,6 +49,7 @@ function codeExercise(exercise, cell) {
   const outdated = make("p", { className: "lm-outdated", role: "status" });
   const tick = make("span", { className: "lm-passed" }, "✓ Passed");
   const checkButton = button("Check", check);
+  const loans = loansUnder(exercise, (borrowed) => (checkButton.focus(), borrowed && check()));
   let [stop, checking] = [null, false];
   let shown = null; // The latest verdict: its box, whether it is a pass, and the code that it is about.
 
@@ -57,7 +60,8 @@ function codeExercise(exercise, cell) {
       checkButton.textContent = "Stop";
     };
     try {
-      return await ask({ do: "check", lesson: page.lesson, exercise: id, answers: sources }, { seconds: SECONDS, onStart });
+      const request = { do: "check", lesson: page.lesson, exercise: id, answers: sources, borrowed: borrowedOf(page.exercises) };
+      return await ask(request, { seconds: SECONDS, onStart });
     } catch (error) {
       if (!(error instanceof Stopped || error instanceof Crashed)) throw error;
       verdict.textContent = "Stopped. Your answer is safe, and Python is starting again…";
@@ -73,9 +77,11 @@ function codeExercise(exercise, cell) {
     [checking, shown, verdict.textContent] = [true, null, python.state === "ready" ? "Checking…" : "Python is loading…"];
     follow();
     try {
-      const { status, html, uses = [] } = await verdictOn(sources);
+      const { status, html, uses = [], lent = [], offers = [] } = await verdictOn(sources);
       verdict.innerHTML = html; // Escaped by the checker.
-      const code = codeOf([...withWhatItBuildsOn(id), ...uses], sources);
+      loans.offer(offers);
+      const own = [...withWhatItBuildsOn(id), ...uses].filter((other) => !lent.includes(other));
+      const code = { ...codeOf(own, sources), ...Object.fromEntries(lent.map((other) => [loanOf(other), true])) };
       shown = { code, passed: status === "passed", box: verdict.firstChild };
       if (shown.passed) keep(id, editor.source, code);
       else if (hasPassed(id) && !changedSince(code).length) keep(id, editor.source, null);
@@ -84,6 +90,7 @@ function codeExercise(exercise, cell) {
     }
     checking = false;
     follow();
+    if (hasPassed(id) && isBorrowed(id)) setBorrowed(id, false);
     if (hasPassed(id)) passes.dispatchEvent(new CustomEvent("pass", { detail: id }));
   }
 
@@ -102,7 +109,8 @@ function codeExercise(exercise, cell) {
 
   // An answer that lost its pass only through a change to another is checked again once that other passes.
   passes.addEventListener("pass", ({ detail }) => {
-    if (recall(id)?.passed && !hasPassed(id) && detail in recall(id).passedWith) check();
+    const ranOn = (key) => key in recall(id).passedWith;
+    if (recall(id)?.passed && !hasPassed(id) && [detail, loanOf(detail)].some(ranOn)) check();
   });
   // A pass that was stored without its code is taken to be of the code as it stands.
   if (recall(id)?.passed && !recall(id).passedWith) {
@@ -112,7 +120,7 @@ function codeExercise(exercise, cell) {
   follow();
   const keys = make("span", { className: "lm-keys" }, "Shift-Enter checks. Esc, then Tab, moves on.");
   const bar = make("div", { className: "lm-bar" }, checkButton, ...resetButtons(exercise, editor), tick, keys);
-  const parts = [editor.element, bar, outdated, verdict];
+  const parts = [editor.element, bar, outdated, verdict, loans.element];
   cell.nextElementSibling.remove();
   cell.replaceWith(make("div", { className: "lm-exercise mathjax_ignore", id: `answer-${id}` }, ...parts));
 }

@@ -1,5 +1,5 @@
 // A figure's first frame is already in the page. Here it gets its controls, and Python draws the other frames.
-import { answers, hasPassed, recall, sourcesOf } from "./answers.js";
+import { answers, borrowedOf, hasPassed, recall, sourcesOf } from "./answers.js";
 import { controlsFor } from "./controls.js";
 import { make, page } from "./page.js";
 import { ask, Crashed, python, Stopped } from "./python.js";
@@ -18,7 +18,8 @@ export function liveFigure(box) {
 
   async function draw() {
     const source = theirs() === refused ? null : theirs();
-    const mine = source && { name: using, lesson: page.lesson, answers: sourcesOf(page.exercises) };
+    const work = { answers: sourcesOf(page.exercises), borrowed: borrowedOf(page.exercises) };
+    const mine = source && { name: using, lesson: page.lesson, ...work };
     try {
       const request = { do: "draw", module, name, settings: { ...values }, using: mine };
       frame.innerHTML = await ask(request, { seconds: mine && SECONDS }); // The drawing kit escapes all text.

@@ -1,5 +1,5 @@
 // How many exercises have passed, in the contents and on the lesson, and the notebook that holds the answers.
-import { answers, hasPassed, sourcesOf } from "./answers.js";
+import { answers, borrowedOf, hasPassed, sourcesOf } from "./answers.js";
 import { button, make, page, site } from "./page.js";
 
 const passed = (ids) => ids.filter(hasPassed).length;
@@ -27,6 +27,11 @@ async function download() {
   if (!response.ok) throw new Error(`the site gave ${response.status}`);
   const [notebook, sources] = [await response.json(), sourcesOf(page.exercises)];
   for (const cell of notebook.cells) cell.source = sources[cell.id] || cell.source;
+  for (const id of borrowedOf(page.exercises)) {
+    const source = `from lmcourse import borrow\n\nborrow("${id}")`;
+    const cell = { cell_type: "code", id: `borrow-${id}`.slice(0, 64), metadata: {}, source, outputs: [], execution_count: null };
+    notebook.cells.splice(notebook.cells.findIndex((each) => each.id === id) + 1, 0, cell);
+  }
   const file = new Blob([JSON.stringify(notebook, null, 1)], { type: "application/x-ipynb+json" });
   make("a", { href: URL.createObjectURL(file), download: `${page.lesson.split("/")[1]}.ipynb` }).click();
 }
@@ -42,6 +47,9 @@ export function downloadFromHeader() {
 export function lessonBar() {
   const [ids, count] = [page.lessons[page.lesson], make("span")];
   const failed = (error) => (count.textContent = unfetched(error));
-  follow(() => (count.textContent = `${passed(ids)} of ${ids.length} exercises passed`));
+  follow(() => {
+    const borrowed = borrowedOf(page.exercises).length;
+    count.textContent = `${passed(ids)} of ${ids.length} exercises passed${borrowed ? `, ${borrowed} borrowed` : ""}`;
+  });
   return make("div", { className: "lm-bar" }, button("Download my notebook", () => download().catch(failed)), count);
 }

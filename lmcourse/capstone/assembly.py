@@ -19,6 +19,7 @@ from lmcourse.capstone.attempts import Trouble, attempt, compare
 from lmcourse.capstone.blame import faults_in, require_id
 from lmcourse.capstone.parts import PARTS
 from lmcourse.capstone.wiring import Call, Wiring
+from lmcourse.exercises.loans import is_borrowed
 
 _TRIAL = "Once upon a time, the dragonfly saw a"
 _SETTINGS = [(0.8, 40, 0.95), (2.0, 6, 0.7), (0, 1, 1.0)]  # Temperature, top-k and top-p.
@@ -46,7 +47,8 @@ class Assembly:
             raise ValueError(f"there is no part {min(unknown)!r}: the parts are {', '.join(PARTS)}")
         self._model, self._tokenizer = model, tokenizer
         found = Found() if folder is None else find_answers(folder)
-        self._answers = found.answers | {name: Answer(function) for name, function in (using or {}).items()}
+        given = {name: Answer(function) for name, function in (using or {}).items()}
+        self._answers = {name: x for name, x in (found.answers | given).items() if not is_borrowed(x.function)}
         self._faults = {name: why for name, why in found.broken.items() if name not in self._answers}
         self._notes, self._ran = found.notes, set[str]()
         self._try_out()

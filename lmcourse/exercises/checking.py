@@ -5,12 +5,14 @@ import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from html import escape
 from typing import Any
 
 from lmcourse import timelimit
 from lmcourse.errors import CourseError
+from lmcourse.exercises.loans import LOANS, Loan, how_to_borrow, while_borrowed, with_loans
 from lmcourse.exercises.probe import CaseOutcome, probe
 from lmcourse.exercises.record import Case, Record, find_record, find_sheet
 from lmcourse.exercises.starter import untouched
@@ -19,6 +21,7 @@ from lmcourse.exercises.verdict import FAILED, FORM_ONLY, NOT_ATTEMPTED, PASSED,
 from lmcourse.markup import with_code
 
 PASS_MARK = "✓ Passed."
+_LENT_MARK = "✓ Passed, with borrowed code."  # A grader takes PASS_MARK for a claim that it passes with none.
 _LOOKS = {
     PASSED: (PASS_MARK, "#009e73"),
     FORM_ONLY: ("○ Form only.", "#0072b2"),
@@ -60,14 +63,36 @@ def not_checked(heading: str, cause: str) -> None:
     _display(heading, "#d55e00", Verdict(NOT_ATTEMPTED, f"{cause[0].upper()}{cause[1:]}."))
 
 
+def tell(heading: str, words: str) -> None:
+    """In a check's box, for what is neither right nor wrong."""
+    _display(heading, "#0072b2", Verdict(NOT_ATTEMPTED, words))
+
+
 def check_hidden(exercise_id: str, cases: str) -> None:
     """The hidden test that `lmcourse sync` writes into the instructor's notebook. `cases` is JSON."""
     hidden = [Case(**case) for case in json.loads(cases)]
     _report(verdict_in(sys._getframe(1).f_globals, find_record(exercise_id), hidden))
 
 
-def verdict_in(namespace: Mapping[str, Any], record: Record, hidden: Sequence[Case] = ()) -> Verdict:
+def verdict_in(namespace: dict[str, Any], record: Record, hidden: Sequence[Case] = ()) -> Verdict:
     """The verdict on the answer that is defined in a running notebook's namespace."""
+    loans: dict[str, Loan] = namespace.get(LOANS, {})
+    earlier = [loans[name] for name in _built_on(record) if name in loans] if loans else []
+    lent = [loan.record for loan in earlier if not verdict_in(namespace, loan.record).is_done]
+    with ExitStack() as stack:
+        for loan in [*earlier, *([loans[record.id]] if record.id in loans else [])]:
+            stack.enter_context(loan.in_place(namespace, lend=loan.record in lent))
+        verdict = with_loans(_verdict_on_own(namespace, record, hidden), lent)
+    return while_borrowed(verdict) if record.id in loans and not verdict.is_done else verdict
+
+
+def _built_on(record: Record) -> list[str]:
+    """Directly, or through another."""
+    return list(dict.fromkeys(x for name in record.builds_on for x in (*_built_on(find_record(name)), name)))
+
+
+def _verdict_on_own(namespace: dict[str, Any], record: Record, hidden: Sequence[Case]) -> Verdict:
+    loans: dict[str, Loan] = namespace.get(LOANS, {})
     for name in record.names:
         if name not in namespace:
             return Verdict(NOT_ATTEMPTED, f"`{name}` is not defined yet. Run the answer cell above, then check again.")
@@ -75,14 +100,15 @@ def verdict_in(namespace: Mapping[str, Any], record: Record, hidden: Sequence[Ca
         return Verdict(NOT_ATTEMPTED, f"{not_attempted(record).summary} Run that cell, then check again.")
     answers = {name: namespace[name] for name in record.all_names if name in namespace}
     codes = [case.code for case in (*record.visible, *hidden)]
-    outcomes = probe(answers, codes, record.replaces, timelimit.SECONDS)
+    loan = loans[record.id].lent.values() if record.id in loans else ()
+    outcomes = probe(answers, codes, record.replaces, timelimit.SECONDS, loan)
     verdict = judge(record, outcomes, hidden)
     if verdict.status == FAILED:
         if missing := _left_unrun(outcomes, record) - namespace.keys():
             return Verdict(FAILED, run_above(min(missing)))
         for earlier in map(find_record, record.builds_on):
-            if not verdict_in(namespace, earlier).is_done:
-                return waiting_for(earlier, verdict)
+            if earlier.id not in loans and not verdict_in(namespace, earlier).is_done:
+                return waiting_for(earlier, verdict, how_to_borrow(earlier, find_sheet(earlier.id)))
     return verdict
 
 
@@ -100,10 +126,10 @@ def run_above(name: str) -> str:
     )
 
 
-def waiting_for(earlier: Record, verdict: Verdict) -> Verdict:
+def waiting_for(earlier: Record, verdict: Verdict, advice: str = "") -> Verdict:
     """A failure that may not be this answer's fault."""
     summary = f"This builds on “{earlier.title}”, which does not pass yet and may be the cause. Start there."
-    return replace(verdict, summary=summary)
+    return replace(verdict, summary=f"{summary} {advice}".strip())
 
 
 def _report(verdict: Verdict) -> None:
@@ -112,7 +138,12 @@ def _report(verdict: Verdict) -> None:
         if not (verdict.is_done if purpose == "validate" else verdict.status == PASSED):
             raise AssertionError(f"{verdict.status}: {verdict.message}")
         return
-    _display(*_LOOKS[verdict.status], verdict)
+    _display(*_look(verdict), verdict)
+
+
+def _look(verdict: Verdict) -> tuple[str, str]:
+    heading, colour = _LOOKS[verdict.status]
+    return _LENT_MARK if verdict.lent else heading, colour
 
 
 def _display(heading: str, colour: str, verdict: Verdict) -> None:
@@ -122,7 +153,7 @@ def _display(heading: str, colour: str, verdict: Verdict) -> None:
 
 
 def as_html(verdict: Verdict) -> str:
-    return _box(*_LOOKS[verdict.status], verdict)
+    return _box(*_look(verdict), verdict)
 
 
 def _box(heading: str, colour: str, verdict: Verdict) -> str:

@@ -14,7 +14,7 @@ import random
 import sys
 import traceback
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from types import CodeType, FrameType
 from typing import Any, NoReturn, TypedDict
@@ -24,6 +24,7 @@ import numpy as np
 from lmcourse.exercises.plain import Plain, to_plain
 from lmcourse.timelimit import PATIENCE, Starved, TooSlow, time_limit
 
+BORROWED = "lmcourse.borrowed"  # The `__name__` under which borrowed code runs.
 _MAX_PRINTED = 600
 
 
@@ -58,11 +59,15 @@ def out_of_time(error: TooSlow, seconds: float) -> CaseOutcome:
 
 
 def probe(
-    answers: Mapping[str, Any], cases: Sequence[str], replaces: Sequence[str], seconds: float
+    answers: Mapping[str, Any], cases: Sequence[str], replaces: Sequence[str], seconds: float, loan: Iterable[Any] = ()
 ) -> list[CaseOutcome]:
-    """The outcome of each case. `replaces` names the `lmcore` code that the answer must not call."""
+    """The outcome of each case. `replaces` names the `lmcore` code that the answer must not call.
+
+    Nor may it call `loan`, which was borrowed in its own place.
+    """
     outcomes: list[CaseOutcome] = []
     forbidden = {code: name for name in replaces for code in _code_of(pkgutil.resolve_name(name))}
+    forbidden |= {code: f"{BORROWED}.{each.__name__}" for each in loan for code in _code_of(each)}
     try:
         with time_limit(seconds):
             for case in cases:
@@ -126,6 +131,11 @@ def _no_input(prompt: object = "") -> NoReturn:
     raise RuntimeError("nobody is there to answer input() during a check: take the value as an argument")
 
 
+def is_unattended() -> bool:
+    """Whether the learner's code is being run for them, by a check or a grader."""
+    return builtins.input is _no_input
+
+
 @contextmanager
 def quietly() -> Iterator[io.StringIO]:
     """Catch prints and warnings, refuse input(), and make unseeded randomness repeatable."""
@@ -150,7 +160,7 @@ def _watching(forbidden: Mapping[CodeType, str]) -> Iterator[list[str]]:
     names = {id(code): name for code, name in forbidden.items()}  # Hashing a code object is slow.
 
     def watch(frame: FrameType, event: str, argument: object) -> None:
-        if event == "call" and id(frame.f_code) in names:
+        if event == "call" and id(frame.f_code) in names and not _is_for_borrowed_code(frame):
             called.append(names[id(frame.f_code)])
 
     before = found if callable(found := sys.getprofile()) else None  # cProfile's cannot be put back from Python.
@@ -159,6 +169,12 @@ def _watching(forbidden: Mapping[CodeType, str]) -> Iterator[list[str]]:
         yield called
     finally:
         sys.setprofile(before)
+
+
+def _is_for_borrowed_code(frame: FrameType) -> bool:
+    """Whether the nearest caller outside `lmcore` is borrowed, and so not the learner's."""
+    callers = (str(each.f_globals.get("__name__")) for each, _ in traceback.walk_stack(frame.f_back))
+    return next((name for name in callers if not name.startswith("lmcore.")), "") == BORROWED
 
 
 def _code_of(thing: Any) -> list[CodeType]:

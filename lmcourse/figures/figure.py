@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from lmcourse.exercises.loans import is_borrowed
 from lmcourse.exercises.probe import describe, quietly
 from lmcourse.exercises.starter import is_starter
 from lmcourse.figures.controls import Button, Control, Text
@@ -61,7 +62,7 @@ class Figure:
 
     def _draw_with(self, using: Callable[..., Any], values: Mapping[str, Any]) -> str:
         """A learner's function may be unwritten, wrong or endless. The figure must still appear."""
-        if is_starter(using):
+        if is_starter(using) or is_borrowed(using):
             return note("This is drawn with the course's function until you have done the exercise.") + self.draw(
                 **values
             )

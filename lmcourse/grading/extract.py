@@ -18,6 +18,7 @@ from lmcourse.grading.submission import Cell
 
 _MOST_OTHERS = 5  # Definitions, the last first.
 _FENCE = re.compile(r"^```.*$", re.MULTILINE)
+_BORROW = re.compile(r"(?:lmcourse\.)?borrow\((?:exercise_id=)?'([^']*)'\)")
 _CHECKING = (*COURSE_CALLS, "from lmcourse import check", "from lmcourse import show_question")
 
 
@@ -31,6 +32,7 @@ class Answer:
     needs: list[str] = field(default_factory=list)  # The earlier exercises whose answers it uses.
     helpers: list[str] = field(default_factory=list)  # The student's statements in the slice, outside answer cells.
     misplaced: str = ""  # The kind of cell that it is in, if that is not code.
+    borrowed: bool = False  # A line asks to borrow it. That line is in no reading of any answer.
 
 
 class Extractor:
@@ -45,6 +47,7 @@ class Extractor:
             for record in sheet.automatic
         }
         self._answer_cells = {index for homes in self._homes.values() for index in homes}
+        self._borrowed: set[str] = set()
         self._code = self._read(starters)
         worked_out = [line.statement for line in self._code.lines if line.cell != GIVEN and not line.theirs]
         self._results = {name for each in worked_out if not each.plain for name in each.binds}  # Of the lesson's.
@@ -53,6 +56,9 @@ class Extractor:
         self._own = {name: self._definition(name, self._checked[record.id]) for name, record in self._owners.items()}
 
     def answer(self, record: Record) -> Answer:
+        return replace(self._answer(record), borrowed=record.id in self._borrowed)
+
+    def _answer(self, record: Record) -> Answer:
         code, homes = self._code, self._homes[record.id]
         found = {code.lines[self._own[name]].cell for name in record.names} - {GIVEN}
         if not found:
@@ -87,6 +93,7 @@ class Extractor:
         if not homes:
             return Answer([], ["its cell is missing"])
         kept = {name for home in homes for each in statements(self._cells[home].source) for name in each.binds}
+        kept -= {"borrow", "lmcourse"}
         start, cut = code.end_of(homes[0] - 1), code.end_of(self._checked[record.id])
         worked = any(line.theirs and not line.statement.plain for line in code.lines[start:cut])
         replay = replay_for(code, self._cells, record.all_names, (), cut) if worked else None
@@ -114,7 +121,9 @@ class Extractor:
                 if each.kind == BROKEN:  # An answer cell that does not parse is still an attempt at its exercise.
                     each = replace(each, binds=each.binds | self._names_in(cell))
                 ours = each.source in (supplied if index in self._answer_cells else lesson)
-                if each.source not in self._untouched:
+                if asked := _BORROW.fullmatch(each.source):
+                    self._borrowed.add(asked[1])
+                elif each.source not in self._untouched:
                     lines.append(Line(index, each, not ours and not each.source.startswith(_CHECKING)))
         return Code(lines)
 

@@ -1,16 +1,18 @@
 """The verdicts on one notebook. `check` and `grade` differ only in the hidden cases and the credit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from lmcourse.errors import CourseError
 from lmcourse.exercises.checking import waiting_for
+from lmcourse.exercises.loans import how_to_borrow, program_for, while_borrowed, with_loans
 from lmcourse.exercises.record import BY_HAND, Case, Record, Sheet
 from lmcourse.exercises.verdict import FAILED, PASSED, Verdict
 from lmcourse.grading.extract import Extractor
 from lmcourse.grading.runner import Runner
 from lmcourse.grading.sandbox import Confinement, Unconfined
 from lmcourse.grading.submission import Cell, Notebook, in_good_time
-from lmcourse.grading.trials import Question, Run, Trials
+from lmcourse.grading.trials import Loans, Question, Run, Trials
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Work:
     modules: Mapping[str, str] = field(default_factory=dict)
     references: Mapping[str, list[str]] = field(default_factory=dict)  # To lend. With none, there is no such credit.
     known: Mapping[str, Verdict] = field(default_factory=dict)  # These exercises are not run again.
+    loans: Loans = field(default_factory=dict)  # Never in a class, since what is run with these is shown.
 
     @property
     def waiting(self) -> list[Question]:
@@ -32,6 +35,7 @@ class AutomaticMark:
     record: Record
     verdict: Verdict
     notes: list[str]
+    borrowed: bool = False  # It is not done, and the course's version stands in for it.
 
     @property
     def points(self) -> int:
@@ -41,7 +45,21 @@ class AutomaticMark:
 def mark_notebook(notebook: Notebook, sheet: Sheet) -> list[AutomaticMark]:
     """On the visible cases, for its own author."""
     questions = questions_in(notebook.cells, sheet, {})
-    return marks_for(questions, list(verdicts_on(Work(questions, notebook.modules), Unconfined()).values()))
+    loans, refusals = loans_for(questions, sheet)
+    verdicts = list(verdicts_on(Work(questions, notebook.modules, loans=loans), Unconfined()).values())
+    marks = marks_for(questions, verdicts, loans, lambda earlier: how_to_borrow(earlier, sheet))
+    return [replace(mark, notes=[*mark.notes, *refusals.get(mark.record.id, [])]) for mark in marks]
+
+
+def loans_for(questions: Sequence[Question], sheet: Sheet) -> tuple[Loans, dict[str, list[str]]]:
+    """What the notebook borrows, and a note on each exercise that it asks for and cannot have."""
+    loans, refusals = {}, {}
+    for record in (question.record for question in questions if question.answer.borrowed):
+        try:
+            loans[record.id] = program_for(record, sheet), record.names
+        except CourseError as error:
+            refusals[record.id] = [str(error)]
+    return loans, refusals
 
 
 def questions_in(cells: Sequence[Cell], sheet: Sheet, hidden: Mapping[str, Sequence[Case]]) -> list[Question]:
@@ -57,7 +75,7 @@ def verdicts_on(work: Work, sandbox: Confinement) -> dict[str, Verdict]:
 
 def verdicts_by(run: Run, work: Work) -> dict[str, Verdict]:
     """All that a student will be shown is settled before their code meets a hidden case or a reference."""
-    trials, records = Trials(run), {question.record.id: question.record for question in work.questions}
+    trials, records = Trials(run, work.loans), {question.record.id: question.record for question in work.questions}
     visible = [(question, trials.visible(question)) for question in work.waiting]
     verdicts = {**work.known, **{question.record.id: trials.hidden(question, seen) for question, seen in visible}}
     for question in work.waiting:
@@ -70,14 +88,24 @@ def verdicts_by(run: Run, work: Work) -> dict[str, Verdict]:
     return {name: verdicts[name] for name in records}
 
 
-def marks_for(questions: Sequence[Question], verdicts: Sequence[Verdict]) -> list[AutomaticMark]:
+def marks_for(
+    questions: Sequence[Question],
+    verdicts: Sequence[Verdict],
+    loans: Collection[str] = (),
+    advice: Callable[[Record], str] = lambda earlier: "",
+) -> list[AutomaticMark]:
+    """`advice` says how to go on without an earlier exercise."""
     marks: dict[str, AutomaticMark] = {}
     for question, verdict in zip(questions, verdicts, strict=True):
-        record = question.record
+        record, answer = question.record, question.answer
         unfinished = [marks[earlier].record for earlier in record.builds_on if not marks[earlier].verdict.is_done]
-        if verdict.status == FAILED and unfinished:
-            verdict = waiting_for(unfinished[0], verdict)
-        marks[record.id] = AutomaticMark(record, verdict, question.answer.notes)
+        if verdict.status == FAILED and (waiting := [each for each in unfinished if each.id not in loans]):
+            verdict = waiting_for(waiting[0], verdict, advice(waiting[0]))
+        verdict = with_loans(verdict, [x.record for x in marks.values() if x.borrowed and x.record.id in answer.needs])
+        borrowed = record.id in loans and not verdict.is_done
+        marks[record.id] = AutomaticMark(
+            record, while_borrowed(verdict) if borrowed else verdict, answer.notes, borrowed
+        )
     return list(marks.values())
 
 

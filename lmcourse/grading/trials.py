@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from lmcourse import timelimit
 from lmcourse.exercises.probe import CaseOutcome
 from lmcourse.exercises.record import BY_HAND, Case, Record
+from lmcourse.exercises.statements import statements
 from lmcourse.exercises.verdict import FAILED, PASSED, Verdict, agree, judge, not_attempted
 from lmcourse.grading.extract import Answer
 from lmcourse.grading.replay import Program
@@ -13,6 +14,7 @@ from lmcourse.grading.worker import Job, Reply
 
 Run = Callable[[Job], Reply]
 Lent = list[tuple[list[str], list[str]]]
+Loans = Mapping[str, tuple[list[str], list[str]]]  # What a learner has borrowed, by id: a program, and its names.
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Trials:
     """Of one notebook's answers."""
 
     run: Run
+    loans: Loans = field(default_factory=dict)  # Each is used until the learner's own has passed.
     passing: dict[str, Program] = field(default_factory=dict)  # The reading of each that passed the visible cases.
     # Scratch work that did not end, and that the student would have had to interrupt. Each has its doubt, if any.
     _endless: dict[str, str] = field(default_factory=dict)
@@ -114,7 +117,9 @@ class Trials:
         self, question: Question, program: Program, cases: Sequence[Case], lent: Lent | None = None, alone: bool = False
     ) -> Reply:
         job = job_for(question.answer, question.record, [case.code for case in cases])
-        job |= {"spare": program.spare, "lent": lent or [], "alone": alone or program.statements != job["program"]}
+        loans = [self.loans[x] for x in question.answer.needs if x in self.loans and x not in self.passing]
+        job |= {"spare": program.spare, "lent": lent or loans, "alone": alone or program.statements != job["program"]}
+        program = _without(program, {name for _, names in loans for name in names})
         while True:
             dropped = {place for place in program.spare if program.statements[place] in self._endless}
             sources = ["pass" if place in dropped else each for place, each in enumerate(program.statements)]
@@ -126,6 +131,14 @@ class Trials:
             doubt: CaseOutcome = {"doubt": "a cell above it, which it may need, was kept waiting until it was stopped"}
             reply["outcomes"] = [doubt | outcome for outcome in reply["outcomes"]]
         return reply
+
+
+def _without(program: Program, names: set[str]) -> Program:
+    """An attempt that was given up for a loan is not run, so its errors are not laid at another answer's door."""
+    if not names:
+        return program
+    kept = ["pass" if any(x.binds & names for x in statements(each)) else each for each in program.statements]
+    return replace(program, statements=kept)
 
 
 def _unanswered(answer: Answer, record: Record) -> Verdict:

@@ -7,7 +7,6 @@ from pathlib import Path
 from lmcourse.errors import CourseError
 from lmcourse.exercises.questions import ID_NAME, place_for
 from lmcourse.exercises.record import SUFFIX, Sheet, sheets_for, without_checks
-from lmcourse.exercises.verdict import PASSED
 from lmcourse.files import write_zip
 from lmcourse.grading.archives import folder_files
 from lmcourse.grading.marking import AutomaticMark, mark_notebook
@@ -56,7 +55,7 @@ def pack(asked: str, folder: Path, out: Path | None) -> Packed:
         warnings += _on_the_id(notebook, sheet, path.name)
         blank = [each for each, text in written_answers(notebook.cells, sheet).items() if not text]
         warnings += [*notes, *(f"the written answer {each} in {path.name} is empty" for each in blank)]
-        passed = {*notebook.passed, *(mark.record.id for mark in marks if mark.verdict.status == PASSED)}
+        passed = {*notebook.passed, *(mark.record.id for mark in marks if mark.verdict.stands_alone)}
         home = _set_as(sheet, copy) or sheet.chapter
         contents[f"{home}/{sheet.name}.ipynb"] = _stripped(copy, sorted(passed))
         contents |= {f"{home}/{module}": text for module, text in notebook.modules.items()}

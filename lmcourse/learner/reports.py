@@ -15,7 +15,12 @@ from lmcourse.terminal import as_text, say
 
 Checked = Sequence[tuple[Path, Sheet, list[AutomaticMark]]]
 
-_STYLES = {PASSED: "green", FAILED: "red", NOT_ATTEMPTED: "dim", FORM_ONLY: "blue"}
+_BORROWED = "borrowed"
+_STYLES = {PASSED: "green", FAILED: "red", NOT_ATTEMPTED: "dim", FORM_ONLY: "blue", _BORROWED: "yellow"}
+
+
+def _standing(mark: AutomaticMark) -> str:
+    return _BORROWED if mark.borrowed else mark.verdict.status
 
 
 def _points(marks: Sequence[AutomaticMark]) -> tuple[int, int]:
@@ -40,8 +45,8 @@ def print_checks(checked: Checked) -> None:
         say(f"{sheet.title} ({path})", "bold")
         for mark in marks:
             number = sheet.number_of(mark.record)
-            say(f"  {mark.verdict.status:<13} {number:>2}. {mark.record.title}", _STYLES[mark.verdict.status])
-            if mark.verdict.status == FAILED:
+            say(f"  {_standing(mark):<13} {number:>2}. {mark.record.title}", _STYLES[_standing(mark)])
+            if mark.verdict.status == FAILED or mark.verdict.lent:
                 say(indent(mark.verdict.message, " " * 20))
             for note in mark.notes:
                 say(indent(f"Note: {note}.", " " * 20), "dim")
@@ -51,7 +56,7 @@ def print_checks(checked: Checked) -> None:
 
 def print_progress(checked: Checked, unreadable: Mapping[Path, str], sheets: Sequence[Sheet]) -> None:
     table = Table("Chapter", "Notebook", "Exercises", "Points", box=None, header_style="bold")
-    signs = {PASSED: "+", FAILED: "x", NOT_ATTEMPTED: ".", FORM_ONLY: "?"}
+    signs = {PASSED: "+", FAILED: "x", NOT_ATTEMPTED: ".", FORM_ONLY: "?", _BORROWED: "b"}
     next_up, totals, every = None, [0, 0], []
     for sheet in sheets:
         copies = [
@@ -63,16 +68,20 @@ def print_progress(checked: Checked, unreadable: Mapping[Path, str], sheets: Seq
         score, most = _points(marks)[0], sum(record.points for record in found_sheet.automatic)
         totals = [totals[0] + score, totals[1] + most]
         every += marks
-        row = Text.assemble(*((signs[mark.verdict.status], _STYLES[mark.verdict.status]) for mark in marks))
+        row = Text.assemble(*((signs[_standing(mark)], _STYLES[_standing(mark)]) for mark in marks))
         damaged = any((file.parent.name, file.stem) == (sheet.chapter, sheet.name) for file in unreadable)
         absent = "cannot be read" if damaged else "not in this folder"
         table.add_row(sheet.chapter, as_text(sheet.title), row if marks else absent, f"{score}/{most}")
-        if not next_up and (left := [mark.record for mark in marks if not mark.verdict.is_done]):
+        if not next_up and (left := [mark.record for mark in marks if not (mark.verdict.is_done or mark.borrowed)]):
             number = found_sheet.number_of(left[0])
             next_up = f"Next: exercise {number}, “{left[0].title}”, in {path}"
     Console().print(table)
     form_only = any(mark.verdict.status == FORM_ONLY for mark in every)
-    say(f"+ passed   x failed   . not attempted{'   ? form only' if form_only else ''}", "dim")
+    borrowed = ", ".join(f"“{mark.record.title}”" for mark in every if mark.borrowed)
+    rarer = f"{'   ? form only' if form_only else ''}{'   b borrowed' if borrowed else ''}"
+    say(f"+ passed   x failed   . not attempted{rarer}", "dim")
+    if borrowed:
+        say(f"Borrowed, for no points until you write your own: {borrowed}.", _STYLES[_BORROWED])
     for cause in dict.fromkeys(unreadable.values()):
         say(f"Not counted: {cause}.", "red")
     say(_total(every, *totals), "bold")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lmcore.data import digits
 from lmcore.pretrained.hub import STORIES, model_file
+from lmcourse import solutions
 from lmcourse.exercises.record import SUFFIX
 from lmcourse.material import CODE_ROOT
 from lmcourse.web.runtime import fetch_runtime, run
@@ -15,7 +16,7 @@ _SHIPPED = ["lmcore/**/*.py", "lmcore/**/*.txt", "lmcore/**/*.json", "lmcourse/*
 _SHIPPED += [f"lmcourse/{part}/**/*.py" for part in ("capstone", "exercises", "figures", "grading", "web")]
 
 
-def write_assets(course: Path, target: Path) -> None:
+def write_assets(course: Path, target: Path, with_solutions: bool = False) -> None:
     """A folder's name holds a hash of what is in it, so a browser's cache can never mix two editions."""
     sources = (course / "book" / "web").resolve()
     runtime = fetch_runtime(sources)
@@ -23,7 +24,7 @@ def write_assets(course: Path, target: Path) -> None:
     (draft := target / "course").mkdir()
     shutil.copy(model_file(STORIES, "model.safetensors"), draft)  # worker.js fetches it only when it is opened.
     with zipfile.ZipFile(draft / "course.zip", "w") as archive:
-        for name, content in _files_for_python(course).items():
+        for name, content in _files_for_python(course, with_solutions).items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     shutil.copy(sources / "worker.js", draft)
     edition = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(draft.iterdir()))).hexdigest()[:12]
@@ -32,9 +33,11 @@ def write_assets(course: Path, target: Path) -> None:
     run(["node", "bundle.cjs", *map(str, folders)], sources)
 
 
-def _files_for_python(course: Path) -> dict[str, bytes]:
+def _files_for_python(course: Path, with_solutions: bool) -> dict[str, bytes]:
     """The course's code, the lessons' visible cases, and the one file of scikit-learn that the code reads."""
     paths = [(CODE_ROOT, path) for pattern in _SHIPPED for path in sorted(CODE_ROOT.glob(pattern))]
     paths += [(course, path) for path in sorted(course.glob(f"notebooks/*/*{SUFFIX}"))]
+    if with_solutions:  # So that what is not in `lmcore` can be borrowed too.
+        paths += [(course, path) for path in sorted(course.glob(f"solutions/*/*{solutions.SUFFIX}"))]
     files = {path.relative_to(root).as_posix(): path.read_bytes() for root, path in paths}
     return files | {f"{digits.PACKAGE}/{digits.FILE}": digits.file_content()}

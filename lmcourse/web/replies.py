@@ -1,7 +1,7 @@
 """Python's replies to what a page asks. book/web/worker.js sends each request here, as JSON."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
@@ -9,12 +9,13 @@ from typing import Any
 
 from lmcourse import material
 from lmcourse.exercises.checking import as_html
+from lmcourse.exercises.loans import can_borrow
 from lmcourse.exercises.probe import crashed, quietly, too_slow
-from lmcourse.exercises.record import SUFFIX, Sheet
+from lmcourse.exercises.record import BY_HAND, SUFFIX, Record, Sheet
 from lmcourse.exercises.statements import statements
 from lmcourse.exercises.verdict import FAILED, NOT_ATTEMPTED, Verdict
 from lmcourse.grading import worker
-from lmcourse.grading.marking import marks_for, questions_in
+from lmcourse.grading.marking import loans_for, marks_for, questions_in
 from lmcourse.grading.submission import Cell
 from lmcourse.grading.trials import Question, Trials
 from lmcourse.markup import linked_to_pages
@@ -36,29 +37,45 @@ def answer(request: str, tell: Callable[[str], None]) -> str:
 
 
 def draw(module: str, name: str, settings: dict[str, Any], using: dict[str, Any] | None = None) -> str:
-    """One frame. `using` gives a function's `name`, and the `lesson` and the `answers` that it is defined in."""
+    """One frame. `using` gives a function's `name`, and its `lesson`, the `answers` there, and what is `borrowed`."""
     figure = getattr(import_module(module), name)
     if not using:
         return linked_to_pages(figure(**settings))
-    question = next(x for x in _questions(using["lesson"], using["answers"]) if using["name"] in x.record.names)
+    questions = _questions(using["lesson"], using["answers"], using.get("borrowed", ()))
+    question = next(x for x in questions if using["name"] in x.record.names)
+    loans, _ = loans_for([x for x in questions if x.record.id in question.answer.needs], _sheet(using["lesson"]))
     with quietly():
-        namespace = worker.define(question.answer.program)
+        lent = {each: worker.define(program)[each] for program, names in loans.values() for each in names}
+        namespace = worker.Session(lent).run(enumerate(question.answer.program))
     return linked_to_pages(figure(namespace[using["name"]], **settings))
 
 
-def check(lesson: str, exercise: str, answers: Answers) -> dict[str, object]:
+def check(lesson: str, exercise: str, answers: Answers, borrowed: Sequence[str] = ()) -> dict[str, object]:
     """The verdict that `lmcourse check` would give, if these answers were in the notebook.
 
-    `uses` lists the exercises whose code was run for it, such as one that holds a helper.
+    `uses` lists the exercises whose code was run for it, such as one that holds a helper. `lent` lists those whose
+    borrowed version was run in its place, and `offers` those that it waits on and that could be borrowed.
     """
-    every = {question.record.id: question for question in _questions(lesson, answers)}
+    every = {question.record.id: question for question in _questions(lesson, answers, borrowed)}
     questions = [each for name, each in every.items() if name in every[exercise].record.builds_on] + [every[exercise]]
-    trials = Trials(worker.run)
+    loans, _ = loans_for(list(every.values()), sheet := _sheet(lesson))
+    trials = Trials(worker.run, loans)
     verdicts = [trials.visible(question) for question in questions]
     passing = trials.passing[exercise].statements if exercise in trials.passing else []
-    ran = {*every[exercise].answer.program, *passing} - set(_sheet(lesson).given)
+    ran = {*every[exercise].answer.program, *passing} - set(sheet.given)
     uses = [name for name, source in answers.items() if name in every and ran & {x.source for x in statements(source)}]
-    return {**_shown(marks_for(questions, verdicts)[-1].verdict), "uses": uses}
+    *earlier, mark = marks_for(questions, verdicts, loans, lambda record: _how_to_borrow(record, sheet))
+    lent = [name for name in every[exercise].answer.needs if name in loans and name not in trials.passing]
+    waiting = [x.record for x in earlier if mark.verdict.status == FAILED and not (x.verdict.is_done or x.borrowed)]
+    offers = [record.id for record in waiting if can_borrow(record, sheet)]
+    return {**_shown(mark.verdict), "uses": uses, "lent": lent, "offers": offers}
+
+
+def _how_to_borrow(record: Record, sheet: Sheet) -> str:
+    if can_borrow(record, sheet):
+        return "Or press Borrow, to go on with the course's version."
+    where = f'`borrow("{record.id}")` does, in a notebook inside a clone of the course'
+    return "" if record.kind == BY_HAND else f"This book has no copy of it to lend you: {where}."
 
 
 def another(lesson: str, exercise: str, number: int, source: str) -> dict[str, str]:
@@ -80,9 +97,10 @@ def _shown(verdict: Verdict) -> dict[str, str]:
     return {"status": verdict.status, "html": as_html(verdict)}
 
 
-def _questions(lesson: str, answers: Answers) -> list[Question]:
+def _questions(lesson: str, answers: Answers, borrowed: Sequence[str]) -> list[Question]:
     sheet = _sheet(lesson)
-    return questions_in([Cell("code", answers.get(x.id, x.starter), x.id) for x in sheet.automatic], sheet, {})
+    cells = [Cell("code", answers.get(x.id, x.starter), x.id) for x in sheet.automatic]
+    return questions_in([*cells, *(Cell("code", f"borrow({name!r})") for name in borrowed)], sheet, {})
 
 
 @cache

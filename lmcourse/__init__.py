@@ -1,8 +1,9 @@
 """The course's machinery. These are all that a notebook needs of it."""
 
+from lmcourse.exercises.borrowing import borrow
 from lmcourse.exercises.checking import check, check_another
 from lmcourse.exercises.questions import show_question
 from lmcourse.figures.widgets import live
 from lmcourse.showing_solutions import solution
 
-__all__ = ["check", "check_another", "live", "show_question", "solution"]
+__all__ = ["borrow", "check", "check_another", "live", "show_question", "solution"]

@@ -32,7 +32,7 @@ def build_book(course: Path, live: bool, with_solutions: bool = False) -> Path:
         shutil.rmtree(course / "_build" / old, ignore_errors=True)
     if live:
         say("Packing Python and the editor for the browser.")
-        write_assets(course, course / "_build" / "html" / "_static" / "live")
+        write_assets(course, course / "_build" / "html" / "_static" / "live", with_solutions)
     command = [*_JUPYTER_BOOK, "build", str(course.resolve()), "--warningiserror", "--keep-going", "--quiet"]
     settings = {FOR_THE_BOOK: "1" if live else "", WITH_SOLUTIONS: "1" if with_solutions else ""}
     if subprocess.run(command, env=os.environ | settings, check=False).returncode:

@@ -7,12 +7,14 @@ from decimal import Decimal
 from lmcourse.authoring.declaration import Exercise, Written, tidy
 from lmcourse.authoring.drawing_numbers import for_practice
 from lmcourse.authoring.lesson import Lesson, Task
+from lmcourse.authoring.pairs import pairs_of
 from lmcourse.errors import CourseError
+from lmcourse.exercises.known_mistakes import agree
 from lmcourse.exercises.plain import Plain, as_list, close, rounded, show, to_plain
 from lmcourse.exercises.probe import CaseOutcome
 from lmcourse.exercises.record import BY_HAND, KINDS, WRITTEN, Case, KnownMistake, Record, Sheet
 from lmcourse.exercises.statements import IMPORT, statements
-from lmcourse.exercises.verdict import agree
+from lmcourse.exercises.usual_errors import gist_of
 from lmcourse.grading import worker
 from lmcourse.grading.extract import Answer, Extractor
 from lmcourse.grading.submission import Cell
@@ -131,8 +133,17 @@ def _record(lesson: Lesson, sheet: Sheet, task: Task, declared: Exercise, record
         theirs = run(mistake.source(task.solution), visible)
         if all(agree(case.expected, got, record.tolerance) for case, got in zip(cases, theirs, strict=False)):
             raise ValueError(f"no visible case shows the mistake {mistake.message!r}")
-        mistakes.append(KnownMistake(mistake.message, [stored(outcome) for outcome in theirs]))
-    return replace(record, visible=cases[: len(visible)], mistakes=mistakes), cases[len(visible) :]
+        mistakes.append(KnownMistake(mistake.message, [stored(outcome) | _gist(outcome) for outcome in theirs]))
+    record = replace(record, visible=cases[: len(visible)], mistakes=mistakes)
+    if declared.kind != BY_HAND:
+        program = ["import math, numpy as np", *answered_with(lesson, sheet, record, task.solution).program]
+        record = replace(record, pairs=pairs_of(record, declared.mistakes, task.solution, worker.define(program)))
+    return record, cases[len(visible) :]
+
+
+def _gist(outcome: CaseOutcome) -> CaseOutcome:
+    gist = gist_of(f"{outcome['error']}: {outcome['detail']}") if "error" in outcome else ""
+    return {"gist": gist} if gist else {}
 
 
 def _require_complete(declared: Exercise) -> None:

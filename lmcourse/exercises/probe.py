@@ -34,6 +34,7 @@ class CaseOutcome(TypedDict, total=False):
     value: Plain
     form: Plain  # In place of an expected value that is kept from students.
     error: str  # The exception's class.
+    gist: str  # Of a known mistake's error: its kind, and the sizes that it names.
     stopped: str  # Why the answer was not allowed to finish. No further case is run.
     detail: str  # An error's message. Beside `stopped`, it marks that time ran out in this very case.
     printed: str

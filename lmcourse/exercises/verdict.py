@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from textwrap import indent
 
-from lmcourse.exercises.plain import as_list, close, form_of, show
+from lmcourse.exercises.known_mistakes import agree, recognise
+from lmcourse.exercises.plain import show
 from lmcourse.exercises.probe import CaseOutcome
 from lmcourse.exercises.record import BY_HAND, Case, Record
+from lmcourse.exercises.symptoms import symptom
 
 PASSED = "passed"
 FAILED = "failed"
 NOT_ATTEMPTED = "not attempted"
 FORM_ONLY = "form only"  # In a graded release, all that can be said of a by-hand answer.
+GUESS = "A guess, from the results alone:"
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,7 @@ class Verdict:
     status: str
     summary: str
     evidence: str = ""  # The case, what it should give and what it gave. Set as code.
-    spoiler: bool = False  # The evidence is the whole answer, so a page should fold it away.
+    spoiler: bool = False  # The evidence is the whole answer, so it is shown only to one who asks for it.
     doubt: str = ""  # Why a failure may be this machine's. It is for the teacher, and never shown to the student.
     mistake: int = 0  # Which of the known mistakes it is, counting from 1.
     share: float = 0  # Of the parts of an answer that fails as a whole, those that are right.
@@ -27,6 +30,7 @@ class Verdict:
     hidden_case: str = ""  # That case, with both values. It is for the teacher, and no part of `message`.
     numbers_of: str = ""  # The id on whose by-hand numbers it was marked. Empty for the book's.
     lent: bool = False  # It passed with the reference in the place of an earlier answer.
+    diagnosis: str = ""  # A short id, if the summary names a specific fault.
 
     @property
     def stands_alone(self) -> bool:
@@ -43,7 +47,7 @@ class Verdict:
 
     @property
     def message(self) -> str:
-        return f"{self.summary}\n{self.evidence}".strip()
+        return self.summary if self.spoiler else f"{self.summary}\n{self.evidence}".strip()
 
 
 def not_attempted(record: Record) -> Verdict:
@@ -52,14 +56,6 @@ def not_attempted(record: Record) -> Verdict:
         "find the bug": "Mend the code",
     }.get(record.kind, "Write your code in place of `pass`")
     return Verdict(NOT_ATTEMPTED, f"{task}.")
-
-
-def agree(expected: CaseOutcome, got: CaseOutcome, tolerance: float) -> bool:
-    if "form" in expected:
-        return "value" in got and form_of(got["value"]) == expected["form"]
-    if "value" in expected:
-        return "value" in got and close(expected["value"], got["value"], tolerance)
-    return "error" in expected and got.get("error") == expected["error"]
 
 
 def judge(record: Record, outcomes: Sequence[CaseOutcome], hidden: Sequence[Case] = ()) -> Verdict:
@@ -83,11 +79,22 @@ def judge(record: Record, outcomes: Sequence[CaseOutcome], hidden: Sequence[Case
         )
     if "stopped" in got:
         return Verdict(FAILED, got["stopped"], indent(case.code, ">>> ") if "detail" in got else "")
-    mistake = _known_mistake(record, outcomes, first)
-    summary = record.mistakes[mistake - 1].message if mistake else _unknown_mistake(record, case.expected, got)
-    if mistake and record.kind == BY_HAND:
-        return Verdict(FAILED, summary, mistake=mistake)  # The right number stays unsaid, so that they can try again.
-    return Verdict(FAILED, summary, _evidence(case, got), spoiler=record.kind == BY_HAND, mistake=mistake)
+    match = recognise(record, outcomes, first)
+    if match and match.is_sure:
+        messages = [record.mistakes[number - 1].message for number in match.numbers]
+        summary = messages[0] if len(messages) == 1 else "There are two mistakes. (1) {} (2) {}".format(*messages)
+        kind = "known-mistake" if len(messages) == 1 else "two-mistakes"
+        # A by-hand answer's right number stays unsaid, so that they can try again.
+        evidence = "" if record.kind == BY_HAND else _evidence(case, got)
+        return Verdict(FAILED, summary, evidence, mistake=match.numbers[0], diagnosis=kind)
+    kind, summary = symptom(record, outcomes[: len(record.visible)], first)
+    if match:
+        guess = f"{GUESS} {record.mistakes[match.numbers[0] - 1].message}"
+        kind, summary = (kind, f"{summary} {guess}") if kind else ("guess", guess)
+    is_answer = record.kind == BY_HAND
+    return Verdict(
+        FAILED, summary, _evidence(case, got), is_answer, mistake=match.numbers[0] if match else 0, diagnosis=kind
+    )
 
 
 def _judge_form(cases: Sequence[Case], right: Sequence[bool]) -> Verdict:
@@ -97,47 +104,6 @@ def _judge_form(cases: Sequence[Case], right: Sequence[bool]) -> Verdict:
     form = case.expected["form"]
     wanted = f"a list of {len(form)}" if isinstance(form, list) else form
     return Verdict(FAILED, f"`{case.code}` should be {wanted}, as the statement describes it.")
-
-
-def _known_mistake(record: Record, outcomes: Sequence[CaseOutcome], first_wrong: int) -> int:
-    """The mistake that behaves like the answer up to its first wrong case, and wherever the mistake shows.
-
-    Later cases may differ, so a learner with two faults is still told about the first.
-    """
-    best, best_likeness = 0, 0
-    for number, mistake in enumerate(record.mistakes, start=1):
-        alike = [agree(theirs, got, record.tolerance) for theirs, got in zip(mistake.outcomes, outcomes, strict=False)]
-        shows = [
-            not agree(case.expected, theirs, record.tolerance)
-            for case, theirs in zip(record.visible, mistake.outcomes, strict=True)
-        ]
-        fits = all(alike[index] for index in range(len(alike)) if index <= first_wrong or shows[index])
-        if fits and sum(alike) > best_likeness:
-            best, best_likeness = number, sum(alike)
-    return best
-
-
-def _unknown_mistake(record: Record, expected: CaseOutcome, got: CaseOutcome) -> str:
-    if "error" in got:
-        return "Your code raised an error."
-    if "error" in expected:
-        return f"This input should be refused with `raise {expected['error']}(...)`."
-    value, wanted = as_list(got.get("value")), as_list(expected["value"])
-    if record.kind == BY_HAND:
-        if value == {"object": "ellipsis"}:
-            return "One of the answers is still three dots."
-        if isinstance(wanted, int | float) and isinstance(value, str | list):
-            return "Give one bare number, such as `0.25` or `12000`: no quotes, brackets, commas or units."
-        if close(wanted, value, 3 * record.tolerance):
-            return "Very near. Keep more digits as you work, and round only at the end."
-        return "That is not it. Work through it again, one step to a line."
-    if value is None:
-        return "Your code gave back `None`. Does every path through it end in `return`?"
-    if isinstance(wanted, list) != isinstance(value, list):
-        return "Your result is the wrong kind of thing."
-    if isinstance(wanted, list) and isinstance(value, list) and len(wanted) != len(value):
-        return f"Your result has length {len(value)}, and should have length {len(wanted)}."
-    return "Your result differs from the right one on this case."
 
 
 def _evidence(case: Case, got: CaseOutcome) -> str:

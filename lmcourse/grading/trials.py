@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from lmcourse import timelimit
+from lmcourse.exercises.known_mistakes import agree
 from lmcourse.exercises.probe import CaseOutcome
 from lmcourse.exercises.record import BY_HAND, Case, Record
 from lmcourse.exercises.statements import statements
-from lmcourse.exercises.verdict import FAILED, PASSED, Verdict, agree, judge, not_attempted
+from lmcourse.exercises.verdict import FAILED, PASSED, Verdict, judge, not_attempted
 from lmcourse.grading.extract import Answer
 from lmcourse.grading.replay import Program
 from lmcourse.grading.worker import Job, Reply

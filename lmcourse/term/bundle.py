@@ -45,7 +45,7 @@ def write_bundle(folder: ClassFolder, assignment: Assignment, frozen: Sequence[F
 def students_sheet(frozen: Frozen, exam: bool) -> Sheet:
     def given(record: Record) -> Record:
         if record.kind != BY_HAND:
-            return replace(record, mistakes=[], stand_in="") if exam else record
+            return replace(record, mistakes=[], pairs={}, stand_in="") if exam else record
         # A by-hand answer is its own only case, so a graded release can check nothing but its form.
         forms = [Case(case.code, {"form": form_of(case.expected["value"])}) for case in record.visible]
         variation = frozen.varied.get(record.id)

@@ -104,7 +104,11 @@ def differences(one: Sequence[Frozen], other: Sequence[Frozen], hidden_too: bool
     def terms(each: Frozen, record: Record) -> object:
         unseen = (record.points, each.cells_of(record.id)[0]["source"], each.hidden.get(record.id))
         own = (variation.statement, variation.solution) if (variation := each.varied.get(record.id)) else None
-        return replace(record, mistakes=[], title="", points=0, stand_in=""), own, unseen if hidden_too else None
+        return (
+            replace(record, mistakes=[], pairs={}, title="", points=0, stand_in=""),
+            own,
+            unseen if hidden_too else None,
+        )
 
     ours, theirs = ({x.id: terms(each, x) for each in some for x in each.sheet.exercises} for some in (one, other))
     return [name for name in ours | theirs if ours.get(name) != theirs.get(name)]

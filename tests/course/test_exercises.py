@@ -10,8 +10,9 @@ from lmcore.tensor import Tensor
 from lmcourse.authoring.declaration import Exercise, tidy
 from lmcourse.authoring.recording import answered_with
 from lmcourse.exercises.checking import verdict_in
+from lmcourse.exercises.known_mistakes import agree
 from lmcourse.exercises.record import BY_HAND, find_record
-from lmcourse.exercises.verdict import agree, judge
+from lmcourse.exercises.verdict import GUESS, judge
 from lmcourse.grading import worker
 from lmcourse.grading.marking import Work, verdicts_by
 from lmcourse.grading.trials import Question, job_for
@@ -74,8 +75,9 @@ def test_each_known_mistake_gets_its_own_message_in_the_notebook_and_from_the_gr
     for mistake in task.declared.mistakes:
         source = mistake.source(task.solution)
         verdict = graded(task, source)
-        assert (verdict.status, verdict.summary) == ("failed", mistake.message)
-        assert verdict_in(running(task, source), find_record(task.id)).summary == mistake.message
+        assert (verdict.status, verdict.summary.rpartition(f"{GUESS} ")[2]) == ("failed", mistake.message)
+        in_notebook = verdict_in(running(task, source), find_record(task.id))
+        assert in_notebook.summary.rpartition(f"{GUESS} ")[2] == mistake.message
 
 
 @each(CODED)

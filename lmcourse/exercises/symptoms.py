@@ -1,0 +1,49 @@
+"""What can be said of a wrong answer from its outcomes alone, when it matches no known mistake."""
+
+import re
+from collections.abc import Sequence
+
+from lmcourse.exercises.differences import difference
+from lmcourse.exercises.finding import Finding
+from lmcourse.exercises.known_mistakes import agree
+from lmcourse.exercises.plain import Plain, as_list, close, show
+from lmcourse.exercises.probe import CaseOutcome
+from lmcourse.exercises.record import BY_HAND, Record
+from lmcourse.exercises.usual_errors import in_plain_words
+
+_SPECIAL = re.compile(r"# [Ww]hen (.+?)\.?$", re.MULTILINE)  # The first line of a case that tries one rule.
+
+
+def symptom(record: Record, outcomes: Sequence[CaseOutcome], first_wrong: int) -> Finding:
+    """`outcomes` are those of the visible cases."""
+    case, got = record.visible[first_wrong], outcomes[first_wrong]
+    pairs = [(each.expected, outcome) for each, outcome in zip(record.visible, outcomes, strict=True)]
+    if "error" in case.expected:
+        found = Finding("not-refused", f"This input should be refused with `raise {case.expected['error']}(...)`.")
+    elif "error" in got:
+        found = in_plain_words(f"{got['error']}: {got.get('detail', '')}") or Finding("", "Your code raised an error.")
+    elif record.kind == BY_HAND:
+        return _by_hand(case.code, case.expected["value"], got.get("value"), record.tolerance)
+    else:
+        others = [(right["value"], came["value"]) for right, came in pairs if "value" in right and "value" in came]
+        found = difference(case.expected["value"], got.get("value"), others, record.tolerance)
+    ordinary = [pair for each, pair in zip(record.visible, pairs, strict=True) if not _SPECIAL.match(each.code)]
+    if (special := _SPECIAL.match(case.code)) and ordinary and all(agree(*x, record.tolerance) for x in ordinary):
+        when = f"It is right on the ordinary cases, and goes wrong when {special[1]}."
+        return Finding(found.id or "special-case", f"{when} {found.words}" if found.id else when)
+    return found
+
+
+def _by_hand(name: str, expected: Plain, got: Plain, tolerance: float) -> Finding:
+    """Nothing here lets the right number be worked back from the wrong one."""
+    wanted, value = as_list(expected), as_list(got)
+    if value == {"object": "ellipsis"}:
+        return Finding("unfinished", f"`{name}` is still three dots.")
+    if isinstance(wanted, int | float) and isinstance(value, str | list):
+        bare = "Give one bare number, such as `0.25` or `12000`: no quotes, brackets, commas or units."
+        return Finding("kind", f"{bare} `{name}` is {show(got)}.")
+    if isinstance(wanted, list) and not (isinstance(value, list) and len(value) == len(wanted)):
+        return Finding("kind", f"`{name}` should be a list of {len(wanted)}, and it is {show(got)}.")
+    if close(wanted, value, 3 * tolerance):
+        return Finding("rounding", f"Very near. Keep more digits as you work out `{name}`, and round only at the end.")
+    return Finding("", f"That is not it: `{name}` is not {show(got)}. Work through it again, one step to a line.")

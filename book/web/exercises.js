@@ -5,6 +5,7 @@ import { editorFor } from "./editor.js";
 import { loansUnder } from "./loans.js";
 import { button, make, page } from "./page.js";
 import { ask, Crashed, python, Stopped } from "./python.js";
+import { lookInto, wakeTutor } from "./tutor.js";
 
 const SECONDS = 30; // Three times the notebook's limit, as Python is that much slower here.
 const exerciseCalled = (id) => page.exercises.find((exercise) => exercise.id === id);
@@ -45,6 +46,7 @@ function codeExercise(exercise, cell) {
   const { id, title, starter } = exercise;
   const editor = editorFor(recall(id)?.source ?? starter, `Your answer to “${title}”`, () => save(), check);
   const save = bind(id, editor);
+  if (!exercise.byHand) editor.element.addEventListener("focusin", wakeTutor);
   const verdict = make("div", { className: "lm-result", ariaLive: "polite" });
   const outdated = make("p", { className: "lm-outdated", role: "status" });
   const tick = make("span", { className: "lm-passed" }, "✓ Passed");
@@ -77,12 +79,13 @@ function codeExercise(exercise, cell) {
     [checking, shown, verdict.textContent] = [true, null, python.state === "ready" ? "Checking…" : "Python is loading…"];
     follow();
     try {
-      const { status, html, uses = [], lent = [], offers = [] } = await verdictOn(sources);
+      const { status, html, uses = [], lent = [], offers = [], failure } = await verdictOn(sources);
       verdict.innerHTML = html; // Escaped by the checker.
       loans.offer(offers);
       const own = [...withWhatItBuildsOn(id), ...uses].filter((other) => !lent.includes(other));
       const code = { ...codeOf(own, sources), ...Object.fromEntries(lent.map((other) => [loanOf(other), true])) };
-      shown = { code, passed: status === "passed", box: verdict.firstChild };
+      shown = { code, html, passed: status === "passed", box: verdict.firstChild };
+      if (failure) refine(shown, failure);
       if (shown.passed) keep(id, editor.source, code);
       else if (hasPassed(id) && !changedSince(code).length) keep(id, editor.source, null);
     } catch (error) {
@@ -92,6 +95,17 @@ function codeExercise(exercise, cell) {
     follow();
     if (hasPassed(id) && isBorrowed(id)) setBorrowed(id, false);
     if (hasPassed(id)) passes.dispatchEvent(new CustomEvent("pass", { detail: id }));
+  }
+
+  // The verdict is not kept waiting for its cause, and a later check may have replaced it by the time that is found.
+  async function refine(mine, failure) {
+    const waiting = make("p", { className: "lm-looking" }, "Looking for the cause…");
+    mine.box.append(waiting);
+    const html = await lookInto(failure);
+    waiting.remove();
+    if (!html || shown !== mine || html === mine.html) return;
+    verdict.innerHTML = html;
+    mine.box = verdict.firstChild;
   }
 
   // A pass goes as soon as its code changes. A failure stays, since it is what the learner is mending.

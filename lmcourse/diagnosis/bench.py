@@ -6,7 +6,7 @@ import random
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from types import CodeType, FrameType
 from typing import Any
@@ -43,6 +43,7 @@ class Bench:
     names: Sequence[str]
     cases: Sequence[Case]
     tolerance: float
+    _seconds: dict[str, float] = field(default_factory=dict)  # What each case took the first time: it may run a model.
 
     def define(self, source: str | ast.Module) -> BaseException | None:
         """The error, if it does not run."""
@@ -54,15 +55,27 @@ class Bench:
         scope |= instead or {}
         random.seed(0)
         np.random.seed(0)  # noqa: NPY002
-        return _counted(lambda: exec(steps, scope) or to_plain(eval(last, scope)), most_lines)
+
+        def task() -> Plain:
+            exec(steps, scope)
+            return to_plain(eval(last, scope))
+
+        started = time.process_time()
+        run = _counted(task, most_lines, 5 * self._seconds.get(case.code, 0))
+        self._seconds.setdefault(case.code, 0 if run.error else time.process_time() - started)
+        return run
 
     def is_right(self, case: Case, run: Run) -> bool:
         if run.error:
             return case.expected.get("error") == type(run.error).__name__
         return "value" in case.expected and close(case.expected["value"], run.value, self.tolerance)
 
-    def passes(self, instead: Mapping[str, Any] | None = None) -> bool:
-        return all(self.is_right(case, self.run(case, instead=instead)) for case in self.cases)
+    def run_all(self) -> list[Run]:
+        """After a case that does not end, the rest are taken not to."""
+        runs: list[Run] = []
+        for case in self.cases:
+            runs.append(runs[-1] if runs and isinstance(runs[-1].error, Endless) else self.run(case))
+        return runs
 
 
 @cache
@@ -72,13 +85,14 @@ def _compiled(case: str) -> tuple[CodeType, CodeType]:
     return compile(ast.Module(steps, []), "<case>", "exec"), compile(ast.Expression(last.value), "<case>", "eval")
 
 
-def _counted(task: Callable[[], Plain], most_lines: int = MOST_LINES) -> Run:
+def _counted(task: Callable[[], Plain], most_lines: int = MOST_LINES, more_seconds: float = 0) -> Run:
     """A count, unlike a clock, ends a loop at the same point on every machine. It cannot end one long call into C."""
-    lines, deadline = 0, time.perf_counter() + _SECONDS + most_lines * _SECONDS_A_LINE
+    lines, seconds = 0, _SECONDS + most_lines * _SECONDS_A_LINE + more_seconds
+    soonest, deadline = time.perf_counter() + seconds, time.process_time() + seconds  # The first is quicker to read.
 
     def count(frame: FrameType, event: str, argument: object) -> Any:
         nonlocal lines
-        if (lines := lines + 1) > most_lines or time.perf_counter() > deadline:
+        if (lines := lines + 1) > most_lines or (time.perf_counter() > soonest and time.process_time() > deadline):
             raise Endless
         return count
 

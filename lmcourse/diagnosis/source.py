@@ -34,6 +34,7 @@ class Source:
         self._nodes = list(_in_order(self.tree))
         self._names = {node: names_set_in(node) for node in self._nodes if isinstance(node, Function)}
         self._values = [node for node in self.all(ast.expr) if self._is_value(node)]
+        self.kinds: dict[ast.expr, set[str]] | None = None  # What each value was, once a failing case has been watched.
 
     def all(self, kind: type[Node]) -> list[Node]:
         return [node for node in self._nodes if isinstance(node, kind)]
@@ -82,6 +83,16 @@ class Source:
     def values(self) -> list[ast.expr]:
         """The expressions that are worked out for their value: no target, annotation, message or function's name."""
         return self._values
+
+    def may_be(self, node: ast.expr, kinds: str) -> bool:
+        """`kinds` are words. What a failing case never reaches is nothing at all."""
+        return self.kinds is None or not self.kinds.get(node, set()).isdisjoint(kinds.split())
+
+    def names_of(self, kinds: str, node: ast.AST) -> list[str]:
+        """Those of `names_at` that may be of these kinds. One that the case never reads may be of any."""
+        uses = [x for x in self._values if isinstance(x, ast.Name) and (self.kinds is None or x in self.kinds)]
+        unfit = {x.id for x in uses} - {x.id for x in uses if self.may_be(x, kinds)}
+        return [name for name in self.names_at(node) if name not in unfit]
 
     def _is_value(self, node: ast.expr) -> bool:
         parent = self.parents[node]

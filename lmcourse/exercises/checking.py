@@ -1,4 +1,4 @@
-"""The check that a learner runs inside a notebook."""
+"""The verdict on an answer in a running notebook, and the box that shows it."""
 
 import json
 import os
@@ -11,7 +11,6 @@ from html import escape
 from typing import Any
 
 from lmcourse import timelimit
-from lmcourse.errors import CourseError
 from lmcourse.exercises.loans import LOANS, Loan, how_to_borrow, while_borrowed, with_loans
 from lmcourse.exercises.probe import CaseOutcome, probe
 from lmcourse.exercises.record import Case, Record, find_record, find_sheet
@@ -30,17 +29,6 @@ _LOOKS = {
 }
 
 
-def check(exercise_id: str, assignment: str = "") -> None:
-    """Try your answer on the exercise's visible cases, and show what is right or wrong with it."""
-    try:
-        record = find_record(exercise_id, assignment)
-    except CourseError as error:
-        if not assignment or os.environ.get("NBGRADER_EXECUTION"):
-            raise
-        return not_checked("Not checked.", str(error))
-    _report(verdict_in(sys._getframe(1).f_globals, record))
-
-
 def check_another(exercise_id: str, number: int, /, **answers: object) -> None:
     """Check your answer to one of the questions under "Another one like this"."""
     others = find_record(exercise_id).others
@@ -49,7 +37,7 @@ def check_another(exercise_id: str, number: int, /, **answers: object) -> None:
     if answers.keys() != set(names := others[number - 1].names):
         asked = ", ".join(f"{name}=..." for name in names)
         return not_checked("Not checked.", f"after the question's number, put `{asked}`, with your answer for the dots")
-    _report(verdict_on_another(others[number - 1], answers))
+    report(verdict_on_another(others[number - 1], answers))
 
 
 def verdict_on_another(record: Record, answers: Mapping[str, object]) -> Verdict:
@@ -71,7 +59,7 @@ def tell(heading: str, words: str) -> None:
 def check_hidden(exercise_id: str, cases: str) -> None:
     """The hidden test that `lmcourse sync` writes into the instructor's notebook. `cases` is JSON."""
     hidden = [Case(**case) for case in json.loads(cases)]
-    _report(verdict_in(sys._getframe(1).f_globals, find_record(exercise_id), hidden))
+    report(verdict_in(sys._getframe(1).f_globals, find_record(exercise_id), hidden))
 
 
 def verdict_in(namespace: dict[str, Any], record: Record, hidden: Sequence[Case] = ()) -> Verdict:
@@ -105,7 +93,7 @@ def _verdict_on_own(namespace: dict[str, Any], record: Record, hidden: Sequence[
     verdict = judge(record, outcomes, hidden)
     if verdict.status == FAILED:
         if missing := _left_unrun(outcomes, record) - namespace.keys():
-            return Verdict(FAILED, run_above(min(missing)))
+            return Verdict(FAILED, run_above(min(missing)), diagnosis="cell-not-run")
         for earlier in map(find_record, record.builds_on):
             if earlier.id not in loans and not verdict_in(namespace, earlier).is_done:
                 return waiting_for(earlier, verdict, how_to_borrow(earlier, find_sheet(earlier.id)))
@@ -129,10 +117,10 @@ def run_above(name: str) -> str:
 def waiting_for(earlier: Record, verdict: Verdict, advice: str = "") -> Verdict:
     """A failure that may not be this answer's fault."""
     summary = f"This builds on “{earlier.title}”, which does not pass yet and may be the cause. Start there."
-    return replace(verdict, summary=f"{summary} {advice}".strip())
+    return replace(verdict, summary=f"{summary} {advice}".strip(), diagnosis="builds-on", case=0)
 
 
-def _report(verdict: Verdict) -> None:
+def report(verdict: Verdict) -> None:
     # nbgrader gives full marks to any test cell that does not raise.
     if purpose := os.environ.get("NBGRADER_EXECUTION"):
         if not (verdict.is_done if purpose == "validate" else verdict.status == PASSED):

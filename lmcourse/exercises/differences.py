@@ -35,14 +35,9 @@ def difference(expected: Plain, got: Plain, others: Pairs, tolerance: float) -> 
         return _of_one("Your result", expected, got, others, tolerance)
     wrong = [name for name in parts if not close(parts[name], theirs[name], tolerance)]
     for one, other in combinations(wrong, 2):
-        if close(parts[one], theirs[other], tolerance) and close(parts[other], theirs[one], tolerance):
-            if np.size(_array(parts[one])) > 1 or not {repr(parts[one]), repr(parts[other])} <= {
-                "0",
-                "1",
-                "0.0",
-                "1.0",
-            }:
-                return Finding("swapped", f"The {one} and the {other} have changed places.")
+        is_crossed = close(parts[one], theirs[other], tolerance) and close(parts[other], theirs[one], tolerance)
+        if is_crossed and not (parts[one] in (0, 1) and parts[other] in (0, 1)):  # Those change places by chance.
+            return Finding("swapped", f"The {one} and the {other} have changed places.")
     name = wrong[0]
     split = [(parts_of(right), parts_of(came, like=right)) for right, came in others]
     alike = [(right[name], came[name]) for right, came in split if name in right and name in came]
@@ -90,10 +85,16 @@ def _in_arrays(right: Array, came: Array, others: Pairs, tolerance: float) -> It
         yield "nan", "holds NaN, which stands for “not a number”"
     if np.any(np.isinf(came) & ~np.isinf(right)):
         yield "infinity", "holds an infinity"
+    if np.any(np.isinf(right) & np.isfinite(came)):
+        yield "", "is finite where it should be infinite"
     every = [np.concatenate([each.ravel() for each in side]) for side in zip((right, came), *others, strict=True)]
     rights, cames = (side[np.isfinite(every[0])] for side in every)
     distinct = len(set(np.abs(rights).round(6)) - {0, 1})
-    if distinct >= 2 and np.any(cames) and any(same(cut(rights), cames) for cut in (np.trunc, np.floor)):
+    if (
+        distinct >= 2
+        and np.any(cames[rights % 1 != 0])
+        and any(same(cut(rights), cames) for cut in (np.trunc, np.floor))
+    ):
         yield "integers", "has had its fractions cut off. `//` does that, and so does an array of whole numbers"
     for kind, rule, words in _RULES:
         if distinct >= 2 and same(rule(rights), cames):
@@ -104,7 +105,7 @@ def _in_arrays(right: Array, came: Array, others: Pairs, tolerance: float) -> It
     if len(set(rights.round(6))) >= 3 and same(rights + offset, cames):
         yield "offset", f"is too {'large' if offset > 0 else 'small'} by {abs(offset):.4g}, on every case"
     yield from _by_a_count([(right, came), *others], same)
-    if len(set(right.ravel())) >= 3 and same(np.sort(right, axis=None), np.sort(came, axis=None)):
+    if len(set(right.ravel())) >= 3 and not same(right, came) and same(np.sort(right, None), np.sort(came, None)):
         backwards = any(same(np.flip(right, axis), came) for axis in range(right.ndim))
         yield "order", f"has the right numbers in {'reverse' if backwards else 'the wrong'} order"
     if right.ndim and len(right) >= 2 and (hits := list(map(same, right, came))).count(False) == 1 < len(right) - 1:
@@ -121,7 +122,7 @@ def _by_a_count(pairs: Pairs, same: Callable[[Array, Array], bool]) -> Iterator[
             (np.array(factors), "large", "a total where an average"),
             (1 / np.array(factors), "small", "an average where a total"),
         ):
-            if np.allclose(counts, counts.round()) and len(set(counts.round())) > 1 and counts[0] > 1.5:
+            if np.allclose(counts, counts.round()) and len(set(counts.round()) - {1}) > 1 and counts[0] > 1.5:
                 how = f"is {counts[0]:.0f} times too {size}, and the factor changes with the size of the input"
                 yield "sum-or-mean", f"{how}. That looks like {habit} is wanted"
 

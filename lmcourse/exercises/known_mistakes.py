@@ -1,10 +1,10 @@
 """Whether an answer has made one of its exercise's known mistakes, or two of them, and how sure that is."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lmcourse.exercises.plain import Plain, as_list, close, form_of, rounded
+from lmcourse.exercises.plain import Plain, as_list, close, form_of, leaves, rounded
 from lmcourse.exercises.probe import CaseOutcome
 from lmcourse.exercises.record import BY_HAND, Record
 from lmcourse.exercises.usual_errors import gist_of
@@ -30,7 +30,8 @@ def recognise(record: Record, outcomes: Sequence[CaseOutcome], first_wrong: int)
     """The mistake that behaves like the answer up to its first wrong case, and wherever the mistake shows.
 
     If its values are ones that other slips would hardly give, later cases may differ, so that a learner with two
-    faults is still told about the first. If they are not, every case must match, and even then it is a guess.
+    faults is still told about the first. It is a guess if one of those is an ordinary case on which the mistake shows.
+    If its values are not telling, every case must match, and even then it is a guess.
     """
     outcomes, fitting = outcomes[: len(record.visible)], []
     for number, mistake in enumerate(record.mistakes, start=1):
@@ -40,17 +41,27 @@ def recognise(record: Record, outcomes: Sequence[CaseOutcome], first_wrong: int)
             agree(theirs, got, record.tolerance) and (not shown or "error" not in got or _same_error(theirs, got))
             for shown, (_, theirs, got) in zip(shows, pairs, strict=True)
         ]
-        is_sure = record.kind == BY_HAND or is_telling(record, mistake.outcomes)
-        if all(alike[at] for at in range(len(alike)) if at <= first_wrong or shows[at] or not is_sure):
-            fitting.append((sum(alike), is_sure, -number))
-    likeness, is_sure, number = max(fitting, default=(0, False, 0))
+        shared: list[CaseOutcome] = [got if is_alike else {} for is_alike, got in zip(alike, outcomes, strict=True)]
+        apart = [
+            case for (case, *_), shown, is_alike in zip(pairs, shows, alike, strict=True) if shown and not is_alike
+        ]
+        if record.kind == BY_HAND:
+            fits = is_sure = all(alike[: first_wrong + 1]) and not apart
+        else:
+            is_sure = is_telling(record, shared)
+            fits = all(alike[: first_wrong + 1]) and (is_sure or all(alike))
+            is_sure = is_sure and all(case.when for case in apart)
+        if fits:
+            fitting.append((is_sure or all(alike), sum(alike), is_sure, -number))
+    _, likeness, is_sure, number = max(fitting, default=(False, 0, False, 0))
     if likeness < len(outcomes) and (pair := record.pairs.get(signature(outcomes))):
         return Match(pair)
     return Match([-number], is_sure) if number else None
 
 
 def _same_error(theirs: CaseOutcome, got: CaseOutcome) -> bool:
-    return theirs.get("gist") == (gist_of(f"{got['error']}: {got.get('detail', '')}") or None) is not None
+    """One that has no gist is not Python's or NumPy's, but raised by the lesson's code or by the answer."""
+    return theirs.get("gist", "") == gist_of(f"{got['error']}: {got.get('detail', '')}")
 
 
 def is_telling(record: Record, outcomes: Sequence[CaseOutcome]) -> bool:
@@ -59,7 +70,7 @@ def is_telling(record: Record, outcomes: Sequence[CaseOutcome]) -> bool:
     for place, (case, got) in enumerate(zip(record.visible, outcomes, strict=True)):
         if "value" not in got or agree(case.expected, got, record.tolerance):
             continue
-        right, wrong = list(_leaves(case.expected.get("value"))), list(_leaves(got["value"]))
+        right, wrong = list(leaves(case.expected.get("value"))), list(leaves(got["value"]))
         if len(right) == len(wrong) and form_of(case.expected.get("value")) == form_of(got["value"]):
             wrong = [leaf for other, leaf in zip(right, wrong, strict=True) if not close(other, leaf, record.tolerance)]
         for leaf in wrong:
@@ -81,11 +92,3 @@ def signature(outcomes: Sequence[CaseOutcome]) -> str:
 
     said = [outcome.get("error") or coarse(outcome.get("value")) for outcome in outcomes]
     return hashlib.sha256(ascii(said).encode()).hexdigest()[:12]
-
-
-def _leaves(value: Plain) -> Iterator[Plain]:
-    if isinstance(value, list | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(item)
-    else:
-        yield value

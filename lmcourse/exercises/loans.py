@@ -94,7 +94,7 @@ def while_borrowed(own: Verdict) -> Verdict:
     said = "The course's version is borrowed for the exercises that build on this, and earns no mark."
     if own.status == NOT_ATTEMPTED:
         return replace(own, summary=f"{said} Write your own when you are ready.")
-    return replace(own, summary=f"{own.summary} {said}")
+    return replace(own, summary=f"{said} Of your own: {own.summary}")
 
 
 def with_loans(verdict: Verdict, lent: Sequence[Record]) -> Verdict:

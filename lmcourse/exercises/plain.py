@@ -63,6 +63,14 @@ def as_list(value: Plain) -> Plain:
     return value["tuple"] if isinstance(value, dict) and "tuple" in value else value
 
 
+def leaves(value: Plain) -> Iterator[Plain]:
+    if isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
 def close(expected: Plain, got: Plain, tolerance: float) -> bool:
     """Whether two plain values have the same shape and, within `tolerance`, the same numbers."""
     expected, got = as_list(expected), as_list(got)

@@ -4,6 +4,7 @@ A record holds values, never the code of a solution or of a mistake.
 """
 
 import json
+import re
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -25,6 +26,11 @@ KINDS = (BY_HAND, "build it", "find the bug", "transfer")
 class Case:
     code: str
     expected: CaseOutcome
+
+    @property
+    def when(self) -> str:
+        """The one rule that it tries, if its first line is a comment such as `# When two scores tie`."""
+        return found[1] if (found := re.match(r"# [Ww]hen (.+?)\.?$", self.code, re.MULTILINE)) else ""
 
 
 @dataclass(frozen=True)

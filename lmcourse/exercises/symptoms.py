@@ -1,6 +1,5 @@
 """What can be said of a wrong answer from its outcomes alone, when it matches no known mistake."""
 
-import re
 from collections.abc import Sequence
 
 from lmcourse.exercises.differences import difference
@@ -11,7 +10,7 @@ from lmcourse.exercises.probe import CaseOutcome
 from lmcourse.exercises.record import BY_HAND, Record
 from lmcourse.exercises.usual_errors import in_plain_words
 
-_SPECIAL = re.compile(r"# [Ww]hen (.+?)\.?$", re.MULTILINE)  # The first line of a case that tries one rule.
+DIFFERS, RAISED = "Your result differs from the right one", "Your code raised an error."
 
 
 def symptom(record: Record, outcomes: Sequence[CaseOutcome], first_wrong: int) -> Finding:
@@ -21,15 +20,15 @@ def symptom(record: Record, outcomes: Sequence[CaseOutcome], first_wrong: int) -
     if "error" in case.expected:
         found = Finding("not-refused", f"This input should be refused with `raise {case.expected['error']}(...)`.")
     elif "error" in got:
-        found = in_plain_words(f"{got['error']}: {got.get('detail', '')}") or Finding("", "Your code raised an error.")
+        found = in_plain_words(f"{got['error']}: {got.get('detail', '')}") or Finding("", RAISED)
     elif record.kind == BY_HAND:
         return _by_hand(case.code, case.expected["value"], got.get("value"), record.tolerance)
     else:
         others = [(right["value"], came["value"]) for right, came in pairs if "value" in right and "value" in came]
         found = difference(case.expected["value"], got.get("value"), others, record.tolerance)
-    ordinary = [pair for each, pair in zip(record.visible, pairs, strict=True) if not _SPECIAL.match(each.code)]
-    if (special := _SPECIAL.match(case.code)) and ordinary and all(agree(*x, record.tolerance) for x in ordinary):
-        when = f"It is right on the ordinary cases, and goes wrong when {special[1]}."
+    ordinary = [pair for each, pair in zip(record.visible, pairs, strict=True) if not each.when]
+    if case.when and ordinary and all(agree(*x, record.tolerance) for x in ordinary):
+        when = f"It is right on the ordinary cases, and goes wrong when {case.when}."
         return Finding(found.id or "special-case", f"{when} {found.words}" if found.id else when)
     return found
 

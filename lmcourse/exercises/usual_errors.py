@@ -38,19 +38,20 @@ _USUAL = [
         r"|for (-|/|@|//|\*\* or pow\(\))=?: ('list' and|'\w+' and 'list')|concatenate list \(not \"(float|int)"
         r"|between instances of 'list' and '(float|int)'|for abs\(\): 'list'", _AS_ARRAY),
     ("list-for-array", r"only integer scalar arrays can be converted to a scalar index", "An array stands where one "
-        "whole number is needed. A plain list cannot be indexed with an array, and `np.concatenate` takes its arrays "
-        "together, in one list."),
+        "whole number is needed, as an axis or as the index of a plain list."),
     ("array-for-list", r"'numpy.ndarray' object has no attribute '(append|extend|index|pop|count|remove|insert)'",
         r"A NumPy array has no `\1`: that belongs to lists."),
     ("no-such-attribute", r"module '(\S+)' has no attribute '(\w+)'", r"`\1` has nothing called `\2`."),
     ("no-such-attribute", r"'([\w.]+)' object has no attribute '(\w+)'", r"A `\1` has nothing called `\2`."),
-    ("no-such-option", r"(\w+)\(\) got an unexpected keyword argument '(\w+)'", r"`\1` has no option called `\2`."),
+    ("no-such-option", r"(?:_a(?=m)|_)?(\w+)\(\) got an unexpected keyword argument '(\w+)'",
+        r"`\1` has no option called `\2`."),
     ("no-such-option", r"'(\w+)' is an invalid keyword argument for (\w+)", r"`\2` has no option called `\1`."),
     ("no-such-option", r"(\w+)\(\) takes no keyword arguments", r"This `\1` is not NumPy's, and takes no options."),
     ("arguments", r"(\w+)\(\) missing \d+ required .*?: (.*?)(, at the line|$)", r"`\1` is called without \2."),
     ("arguments", r"(\w+)\(\) (takes|expected) .*(given|got)|(\w+) expected .* got", r"`\1\4` is called with the wrong "
         "number of arguments. A method's first is `self`, which the call does not write."),
-    ("arguments", r"got multiple values for argument '(\w+)'", r"The call gives `\1` twice: by its place, and by name."),
+    ("arguments", r"got multiple values for argument '(\w+)'",
+        r"The call gives `\1` twice: by its place, and by name."),
     ("shape-in-brackets", r"Cannot interpret '\d+' as a data type", "A shape is one argument, so it needs brackets of "
         "its own, as in `np.zeros((2, 3))`."),
     ("not-a-function", r"'([\w.]+)' object is not callable", r"A `\1` is called as if it were a function. Round "
@@ -70,9 +71,11 @@ _USUAL = [
         "fractions in place. Work on a copy that holds floats."),
     ("integers", r"Integers to negative integer powers", "NumPy will not raise a whole number to a negative whole "
         "power. Make one of them a float."),
-    ("matrix-shapes", r"^ValueError: matmul|not aligned", "The shapes do not fit a matrix product. The last axis on the "
+    ("matrix-shapes", r"^ValueError: matmul|not aligned",
+        "The shapes do not fit a matrix product. The last axis on the "
         "left must be as long as the axis that it meets on the right: the only one, or the last but one."),
-    ("broadcasting", r"could not be broadcast together|non-broadcastable|shape mismatch", "The shapes do not fit. NumPy "
+    ("broadcasting", r"could not be broadcast together|non-broadcastable|shape mismatch",
+        "The shapes do not fit. NumPy "
         "lines them up from the right, and each pair of sizes must be equal or hold a 1."),
     ("broadcasting", r"could not broadcast input array from shape (\S+) into shape (\S+?),? ", r"An array of shape \1 "
         r"is put into a place of shape \2."),
@@ -81,17 +84,21 @@ _USUAL = [
         "need the same number of axes, and the same sizes on all but the one that they are joined along."),
     ("no-such-axis", r"axis (-?\d+) is out of bounds for array of dimension (\d+)", r"There is no axis \1 in an array "
         r"with \2. Axes count from 0, and -1 is always the last."),
-    ("no-such-axis", r"axes don't match array", "`transpose` needs every axis of the array, once. `swapaxes` takes two."),
-    ("too-many-indices", r"too many indices|invalid index to scalar", "There are more indices than the array has axes."),
+    ("no-such-axis", r"axes don't match array",
+        "`transpose` needs every axis of the array, once. `swapaxes` takes two."),
+    ("too-many-indices", r"too many indices|invalid index to scalar",
+        "There are more indices than the array has axes."),
     ("index-range", r"index (-?\d+) is out of bounds for axis (\d+) with size (\d+)", r"Index \1 is beyond the end of "
         r"axis \2, whose size is \3. Indices count from 0."),
     ("index-range", r"index out of range", "An index is beyond the end. Indices count from 0, so the last is one less "
         "than the length."),
-    ("mask-shape", r"boolean index did not match", "A mask of True and False must have the shape of what it picks from."),
+    ("mask-shape", r"boolean index did not match",
+        "A mask of True and False must have the shape of what it picks from."),
     ("empty", r"empty (sequence|list|deque)|zero-size array|argument is empty|need at least one array", "There is "
         "nothing there to work on. Deal with the empty case before that line."),
     ("missing-key", r"^KeyError: (.*?)(, at the line|$)", r"The dictionary has no key `\1` at that moment."),
-    ("unhashable", r"unhashable type: '([\w.]+)'", r"A `\1` can change, so it cannot be a key or be in a set. A tuple can."),
+    ("unhashable", r"unhashable type: '([\w.]+)'",
+        r"A `\1` can change, so it cannot be a key or be in a set. A tuple can."),
     ("unpacking", r"(too many|not enough) values to unpack", "The number of names on the left is not the number of "
         "things that arrive."),
     ("one-for-many", r"cannot unpack non-iterable ([\w.]+)|'([\w.]+)' object is not (?:iterable|subscriptable)|object "
@@ -108,8 +115,10 @@ _USUAL = [
         "square root of a negative number."),
     ("overflow", r"^OverflowError", "A number has grown too large for a float, as `exp` of anything over 709 does."),
     ("recursion", r"^RecursionError", "A function calls itself too many times over. Python allows about a thousand."),
-    ("changed-in-loop", r"changed size during iteration", "A dictionary or a set is changed while a loop goes through it."),
-    ("not-probabilities", r"(?i)probabilities (do not sum|are not|contain)", "`p` must be probabilities that add up to 1."),
+    ("changed-in-loop", r"changed size during iteration",
+        "A dictionary or a set is changed while a loop goes through it."),
+    ("not-probabilities", r"(?i)probabilities (do not sum|are not|contain)",
+        "`p` must be probabilities that add up to 1."),
     ("incomplete-text", r"^UnicodeDecodeError", "These bytes are not whole characters, so they cannot be decoded yet."),
     ("not-installed", r"No module named '(\S+)'", r"`\1` is not installed here. The exercises need only NumPy."),
 ]  # fmt: skip

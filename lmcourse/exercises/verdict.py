@@ -8,13 +8,14 @@ from lmcourse.exercises.known_mistakes import agree, recognise
 from lmcourse.exercises.plain import show
 from lmcourse.exercises.probe import CaseOutcome
 from lmcourse.exercises.record import BY_HAND, Case, Record
-from lmcourse.exercises.symptoms import symptom
+from lmcourse.exercises.symptoms import DIFFERS, RAISED, symptom
 
 PASSED = "passed"
 FAILED = "failed"
 NOT_ATTEMPTED = "not attempted"
 FORM_ONLY = "form only"  # In a graded release, all that can be said of a by-hand answer.
 GUESS = "A guess, from the results alone:"
+KNOWN = ("known-mistake", "two-mistakes")  # The diagnoses that an author foresaw.
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,12 @@ class Verdict:
     numbers_of: str = ""  # The id on whose by-hand numbers it was marked. Empty for the book's.
     lent: bool = False  # It passed with the reference in the place of an earlier answer.
     diagnosis: str = ""  # A short id, if the summary names a specific fault.
+    case: int = 0  # The visible case that the summary is about, counting from 1.
+
+    @property
+    def is_specific(self) -> bool:
+        """The summary says more than that the answer is wrong."""
+        return not self.summary.startswith((DIFFERS, RAISED))
 
     @property
     def stands_alone(self) -> bool:
@@ -78,12 +85,14 @@ def judge(record: Record, outcomes: Sequence[CaseOutcome], hidden: Sequence[Case
             hidden_case=_evidence(case, got),
         )
     if "stopped" in got:
-        return Verdict(FAILED, got["stopped"], indent(case.code, ">>> ") if "detail" in got else "")
+        if "detail" in got:
+            return Verdict(FAILED, got["stopped"], indent(case.code, ">>> "), diagnosis="too-slow", case=first + 1)
+        return Verdict(FAILED, got["stopped"], diagnosis="stopped")
     match = recognise(record, outcomes, first)
     if match and match.is_sure:
         messages = [record.mistakes[number - 1].message for number in match.numbers]
         summary = messages[0] if len(messages) == 1 else "There are two mistakes. (1) {} (2) {}".format(*messages)
-        kind = "known-mistake" if len(messages) == 1 else "two-mistakes"
+        kind = KNOWN[len(messages) - 1]
         # A by-hand answer's right number stays unsaid, so that they can try again.
         evidence = "" if record.kind == BY_HAND else _evidence(case, got)
         return Verdict(FAILED, summary, evidence, mistake=match.numbers[0], diagnosis=kind)
@@ -91,10 +100,8 @@ def judge(record: Record, outcomes: Sequence[CaseOutcome], hidden: Sequence[Case
     if match:
         guess = f"{GUESS} {record.mistakes[match.numbers[0] - 1].message}"
         kind, summary = (kind, f"{summary} {guess}") if kind else ("guess", guess)
-    is_answer = record.kind == BY_HAND
-    return Verdict(
-        FAILED, summary, _evidence(case, got), is_answer, mistake=match.numbers[0] if match else 0, diagnosis=kind
-    )
+    is_answer, number = record.kind == BY_HAND, match.numbers[0] if match else 0
+    return Verdict(FAILED, summary, _evidence(case, got), is_answer, mistake=number, diagnosis=kind, case=first + 1)
 
 
 def _judge_form(cases: Sequence[Case], right: Sequence[bool]) -> Verdict:

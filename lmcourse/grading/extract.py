@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from lmcourse.exercises.record import BY_HAND, Record, Sheet
-from lmcourse.exercises.statements import ASSIGNMENT, BROKEN, DEFINITION, IMPORT, Statement, statements
+from lmcourse.exercises.statements import ASSIGNMENT, BROKEN, DEFINITION, IMPORT, OTHER, Statement, statements
 from lmcourse.grading.code import GIVEN, Code, Line
 from lmcourse.grading.replay import COURSE_CALLS, Program, replay_for
 from lmcourse.grading.submission import Cell
@@ -33,6 +33,8 @@ class Answer:
     helpers: list[str] = field(default_factory=list)  # The student's statements in the slice, outside answer cells.
     misplaced: str = ""  # The kind of cell that it is in, if that is not code.
     borrowed: bool = False  # A line asks to borrow it. That line is in no reading of any answer.
+    own: list[str] = field(default_factory=list)  # The answer's statements in the slice, and those of its helpers.
+    variables: list[str] = field(default_factory=list)  # What they read of the lesson's or of scratch work.
 
 
 class Extractor:
@@ -51,6 +53,7 @@ class Extractor:
         self._code = self._read(starters)
         worked_out = [line.statement for line in self._code.lines if line.cell != GIVEN and not line.theirs]
         self._results = {name for each in worked_out if not each.plain for name in each.binds}  # Of the lesson's.
+        self._variables = self._loose_names()
         self._checked = {record.id: self._check_of(record) for record in sheet.automatic}
         self._last = {name: self._definition(name, len(cells)) for name in self._owners}
         self._own = {name: self._definition(name, self._checked[record.id]) for name, record in self._owners.items()}
@@ -77,6 +80,7 @@ class Extractor:
         used = {name for at in sliced for name in code[at].binds}
         earlier = takewhile(lambda each: each.id != record.id, self._sheet.automatic)
         apart = [at for at in sliced if code.lines[at].theirs and code.lines[at].cell not in self._answer_cells]
+        own = [code[at] for at in sliced if self._is_part_of(record, at)]
         return Answer(
             program,
             notes,
@@ -85,7 +89,20 @@ class Extractor:
             needs=[each.id for each in earlier if used.intersection(each.names)],
             helpers=[code[at].source for at in apart],
             misplaced=misplaced,
+            own=[each.source for each in own],
+            variables=sorted(
+                {name for each in own for name in each.reads if name in self._variables}
+                - {name for each in own for name in each.binds}
+            ),
         )
+
+    def _is_part_of(self, record: Record, position: int) -> bool:
+        cell, statement, theirs = self._code.lines[position]
+        if answered := statement.binds & self._owners.keys():
+            return not answered.isdisjoint(record.names)
+        if cell in self._answer_cells:
+            return cell in self._homes[record.id] and statement.kind != IMPORT
+        return theirs and statement.kind == DEFINITION
 
     def _not_found(self, record: Record) -> Answer:
         """No statement sets the name, though a star import or a call may."""
@@ -126,6 +143,16 @@ class Extractor:
                 elif each.source not in self._untouched:
                     lines.append(Line(index, each, not ours and not each.source.startswith(_CHECKING)))
         return Code(lines)
+
+    def _loose_names(self) -> set[str]:
+        """The variables that no answer is meant to read. A page has no lesson cells, so the sheet's are counted too."""
+        lesson = [each for source in self._sheet.lesson for each in statements(source)]
+        every = [*lesson, *(line.statement for line in self._code.lines)]
+        given = {name for line in self._code.lines if line.cell == GIVEN for name in line.statement.binds}
+        names = {
+            name for each in every if each.kind in (ASSIGNMENT, OTHER) and not each.reads_later for name in each.binds
+        }
+        return {name for name in names - given if len(name) == 1 or not name.isupper()}
 
     def _check_of(self, record: Record) -> int:
         """The cell that checks the answer's own cell. If that has been deleted, the answer's own."""

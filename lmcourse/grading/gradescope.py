@@ -93,7 +93,8 @@ def _notebook_work(
         notes.append(f"in {sheet.name}, {cause}")
     else:
         questions = with_numbers(questions, varied, stored["assignment"] or notebook.assignment, [typed])
-    return _NotebookWork(Work(visible, notebook.modules, known=withheld), Work(questions, notebook.modules), withheld)
+    at_once = Work(visible, notebook.modules, known=withheld, tutored=True)
+    return _NotebookWork(at_once, Work(questions, notebook.modules), withheld)
 
 
 def _with_credit(
@@ -120,8 +121,8 @@ def _tests(
             (mark.verdict, {"name": name, "score": score, "max_score": record.points, "visibility": "after_due_date"}),
         ]
         for verdict, test in tests:
-            output = verdict.summary if verdict.spoiler else verdict.message
-            yield test | {"number": number, "status": "passed" if verdict.is_done else "failed", "output": output}
+            status = "passed" if verdict.is_done else "failed"
+            yield test | {"number": number, "status": status, "output": verdict.message}
 
 
 def _sandbox(root: Path) -> Confinement:

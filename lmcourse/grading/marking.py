@@ -3,8 +3,10 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from lmcourse.diagnosis.inquiry import Inquiry, refined
 from lmcourse.errors import CourseError
 from lmcourse.exercises.checking import waiting_for
+from lmcourse.exercises.finding import Finding
 from lmcourse.exercises.loans import how_to_borrow, program_for, while_borrowed, with_loans
 from lmcourse.exercises.record import BY_HAND, Case, Record, Sheet
 from lmcourse.exercises.verdict import FAILED, PASSED, Verdict
@@ -24,6 +26,7 @@ class Work:
     references: Mapping[str, list[str]] = field(default_factory=dict)  # To lend. With none, there is no such credit.
     known: Mapping[str, Verdict] = field(default_factory=dict)  # These exercises are not run again.
     loans: Loans = field(default_factory=dict)  # Never in a class, since what is run with these is shown.
+    tutored: bool = False  # Its failures are looked into, which takes time and changes only their words.
 
     @property
     def waiting(self) -> list[Question]:
@@ -42,11 +45,12 @@ class AutomaticMark:
         return self.record.points if self.verdict.status == PASSED else 0
 
 
-def mark_notebook(notebook: Notebook, sheet: Sheet) -> list[AutomaticMark]:
+def mark_notebook(notebook: Notebook, sheet: Sheet, tutored: bool = False) -> list[AutomaticMark]:
     """On the visible cases, for its own author."""
     questions = questions_in(notebook.cells, sheet, {})
     loans, refusals = loans_for(questions, sheet)
-    verdicts = list(verdicts_on(Work(questions, notebook.modules, loans=loans), Unconfined()).values())
+    work = Work(questions, notebook.modules, loans=loans, tutored=tutored)
+    verdicts = list(verdicts_on(work, Unconfined()).values())
     marks = marks_for(questions, verdicts, loans, lambda earlier: how_to_borrow(earlier, sheet))
     return [replace(mark, notes=[*mark.notes, *refusals.get(mark.record.id, [])]) for mark in marks]
 
@@ -70,13 +74,17 @@ def questions_in(cells: Sequence[Cell], sheet: Sheet, hidden: Mapping[str, Seque
 
 def verdicts_on(work: Work, sandbox: Confinement) -> dict[str, Verdict]:
     with Runner(sandbox, work.modules) as runner:
-        return verdicts_by(runner.run, work)
+        return verdicts_by(runner.run, work, runner.inquire if work.tutored else None)
 
 
-def verdicts_by(run: Run, work: Work) -> dict[str, Verdict]:
+def verdicts_by(run: Run, work: Work, inquire: Callable[[Inquiry], Finding | None] | None = None) -> dict[str, Verdict]:
     """All that a student will be shown is settled before their code meets a hidden case or a reference."""
     trials, records = Trials(run, work.loans), {question.record.id: question.record for question in work.questions}
     visible = [(question, trials.visible(question)) for question in work.waiting]
+    sound = {*trials.passing, *work.loans, *(name for name, verdict in work.known.items() if verdict.is_done)}
+    for place, (question, seen) in enumerate(visible):
+        if inquire and sound.issuperset(question.record.builds_on) and (inquiry := trials.inquiry(question, seen)):
+            visible[place] = question, refined(seen, inquire(inquiry))
     verdicts = {**work.known, **{question.record.id: trials.hidden(question, seen) for question, seen in visible}}
     for question in work.waiting:
         record, verdict = question.record, verdicts[question.record.id]

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import subprocess
 import tempfile
 import threading
@@ -10,13 +11,16 @@ from collections.abc import Mapping
 from contextlib import closing, suppress
 from typing import Self
 
+from lmcourse.diagnosis.inquiry import Inquiry
 from lmcourse.errors import CourseError
+from lmcourse.exercises.finding import Finding
 from lmcourse.exercises.probe import CaseOutcome, crashed, starved, too_slow
 from lmcourse.grading.sandbox import Confinement
 from lmcourse.grading.worker import GRACE, READY, Job, Reply, stopped
 from lmcourse.timelimit import PATIENCE
 
 NOTEBOOK_SECONDS = 300.0  # By the clock, for all the answers of one notebook.
+_INQUIRY_WAIT = 4.0  # By the clock. It is reached only on a busy machine, or if an edit is stuck in a call into C.
 _MAX_REPLY, _MAX_TEXT = 20_000_000, 2000
 # SIGKILL and SIGXCPU, as Python reports them and as bubblewrap does.
 _KILLED, _OUT_OF_PROCESSOR_TIME = (-9, 128 + 9), (-24, 128 + 24)
@@ -29,12 +33,28 @@ class Runner:
         self._sandbox, self._modules = sandbox, dict(modules or {})
         self._deadline = time.monotonic() + NOTEBOOK_SECONDS
         self._shared: _Process | None = None
+        self._tutor: _Process | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
         self._stop()
+        if self._tutor:
+            self._tutor.close()
+
+    def inquire(self, inquiry: Inquiry) -> Finding | None:
+        """In a process that marks nothing, and on time of its own, so that no mark can depend on it."""
+        started = time.monotonic()
+        self._tutor = self._tutor or _Process(self._sandbox, math.inf)
+        found = self._tutor.inquire({"inquiry": inquiry, "modules": self._modules})
+        if self._tutor.has_failed:
+            self._tutor.close()
+            self._tutor = None
+        self._deadline += time.monotonic() - started
+        if self._shared:
+            self._shared.deadline = self._deadline
+        return found
 
     def run(self, job: Job) -> Reply:
         if time.monotonic() > self._deadline:
@@ -68,7 +88,7 @@ class _Process:
     def __init__(self, sandbox: Confinement, deadline: float) -> None:
         self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._process = process = sandbox.start(self._folder.name)
-        self._deadline, self._reply_by, self._closed = deadline, math.inf, threading.Event()
+        self.deadline, self._reply_by, self._closed = deadline, math.inf, threading.Event()
         self._killed = self.has_failed = False
         assert process.stdout and process.stderr
         if process.stdout.readline().strip() != READY.encode():
@@ -97,6 +117,24 @@ class _Process:
         finally:
             self._reply_by = math.inf
 
+    def inquire(self, request: Mapping[str, object]) -> Finding | None:
+        """The last finding that came before the process finished, or had to be killed."""
+        assert self._process.stdin
+        found, self._reply_by = None, time.monotonic() + _INQUIRY_WAIT
+        try:
+            self._process.stdin.write(json.dumps(request).encode() + b"\n")
+            self._process.stdin.flush()
+            while message := self._read():
+                match message:
+                    case {"found": [str(kind), str(words)]} if re.fullmatch("[a-z-]{0,40}", kind):
+                        found = Finding(kind, words[:_MAX_TEXT])
+                    case _:
+                        found = None
+        except (OSError, ValueError, RecursionError):
+            self.has_failed = True
+        self._reply_by = math.inf
+        return found
+
     def close(self) -> None:
         self._closed.set()
         with suppress(OSError), self._process:  # Closes the pipes and waits.
@@ -104,7 +142,7 @@ class _Process:
         self._folder.cleanup()
 
     def _allow(self, seconds: float) -> None:
-        self._reply_by = min(time.monotonic() + PATIENCE * seconds + GRACE, self._deadline)
+        self._reply_by = min(time.monotonic() + PATIENCE * seconds + GRACE, self.deadline)
 
     def _read(self) -> object:
         assert self._process.stdout
@@ -120,7 +158,7 @@ class _Process:
         if self._process.returncode in _OUT_OF_PROCESSOR_TIME:
             return too_slow(seconds)
         if self._killed:
-            return _overdue() if time.monotonic() >= self._deadline else starved(seconds)
+            return _overdue() if time.monotonic() >= self.deadline else starved(seconds)
         if self._process.returncode in _KILLED:
             return crashed() | {"doubt": "it was killed from outside, as when the machine is out of memory"}
         return crashed()

@@ -29,6 +29,7 @@ _MARKER = re.compile(r"^[ \t]*+(?:#|<!--)[ \t]*+exercise:\s*+([a-z0-9-]+)", re.M
 _CHECK = re.compile(r"""^check\(["']([a-z0-9-]+)["'][),]""", re.MULTILINE)
 _RELEASE = re.compile(r"""^(check|show_question)\("([a-z0-9-]+)", assignment="([^"\n]{1,100})"\)""", re.MULTILINE)
 _ID = re.compile(rf"""^[ \t]*+{ID_NAME}[ \t]*+=[ \t]*+(?:"(.*?)"|'(.*?)'|([^#\n]*))""", re.MULTILINE)
+_ASKS_FOR_SOLUTION = re.compile(r"from lmcourse import solution\b;?|\bsolution\([^()\n]{0,100}\)")
 _ITEM = re.compile(rb'"(?:[^"\\]++|\\.)*+"?,?|[{\[,]', re.DOTALL)
 
 
@@ -203,6 +204,7 @@ def written_answer(cells: Sequence[Cell], exercise_id: str) -> str:
         is_question = cell.marker == exercise_id and cell.grade_id != exercise_id  # It carries the marker.
         inside = just_asked or cell.grade_id == exercise_id or (inside and not cell.source.startswith("## "))
         if inside and not is_question:
-            texts.append(re.sub("|".join(map(re.escape, _STUBS)), "", cell.source).strip())
+            text = _ASKS_FOR_SOLUTION.sub("", cell.source) if cell.kind == "code" else cell.source
+            texts.append(re.sub("|".join(map(re.escape, _STUBS)), "", text).strip())
         just_asked = is_question
     return "\n\n".join(filter(None, texts))

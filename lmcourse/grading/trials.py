@@ -1,17 +1,21 @@
 """Trying each reading of an answer until one passes: on the visible cases, on the hidden, and with a reference lent."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 
 from lmcourse import timelimit
+from lmcourse.diagnosis.inquiry import Inquiry, as_typed, is_open
 from lmcourse.exercises.known_mistakes import agree
 from lmcourse.exercises.probe import CaseOutcome
 from lmcourse.exercises.record import BY_HAND, Case, Record
 from lmcourse.exercises.statements import statements
+from lmcourse.exercises.usual_errors import in_plain_words
 from lmcourse.exercises.verdict import FAILED, PASSED, Verdict, judge, not_attempted
 from lmcourse.grading.extract import Answer
 from lmcourse.grading.replay import Program
 from lmcourse.grading.worker import Job, Reply
+
+DOES_NOT_RUN = "Your answer, or code that it needs, does not run."
 
 Run = Callable[[Job], Reply]
 Lent = list[tuple[list[str], list[str]]]
@@ -61,14 +65,15 @@ class Trials:
         answer, record = question.answer, question.record
         if record.kind == BY_HAND and answer.program:
             return self._by_hand(question)
-        told = _unanswered(answer, record)
+        told, is_broken = _unanswered(answer, record), False
         for program in question.readings:
             verdict = _judged(record, self._reply(question, program, record.visible))
             if verdict.is_done:
                 self.passing[record.id] = program
                 return verdict
-            if answer.program and program.statements not in answer.others:
+            if answer.program and program.statements not in answer.others and not is_broken:
                 told = replace(verdict, doubt=verdict.doubt or told.doubt)
+                is_broken = verdict.diagnosis in ("syntax", "indentation")  # A replay would leave that cell out.
             elif verdict.doubt and not told.doubt:
                 told = replace(told, doubt=verdict.doubt) if answer.program else verdict
         return told
@@ -93,6 +98,28 @@ class Trials:
         """With references in place of earlier answers. Nothing of these runs is shown, so no solution gets out."""
         return self._passes(question, question.readings, lent, alone=False)
 
+    def inquiry(self, question: Question, verdict: Verdict) -> Inquiry | None:
+        """What to ask about a verdict that `visible` gave, if there may be more to find and trials are allowed."""
+        answer, record = question.answer, question.record
+        if not is_open(verdict) or record.kind == BY_HAND or record.is_in_an_exam or not answer.own:
+            return None
+        loans = self._loans_for(answer)
+        return Inquiry(
+            program=_without(Program(answer.program), {name for _, names in loans for name in names}).statements,
+            lent=loans,
+            own=answer.own,
+            variables=answer.variables,
+            names=record.names,
+            all_names=record.all_names,
+            cases=[asdict(case) for case in record.visible],
+            mistakes=[mistake.outcomes for mistake in record.mistakes],
+            case=verdict.case,
+            tolerance=record.tolerance,
+        )
+
+    def _loans_for(self, answer: Answer) -> Lent:
+        return [self.loans[x] for x in answer.needs if x in self.loans and x not in self.passing]
+
     def _passes(self, question: Question, programs: Sequence[Program], lent: Lent, alone: bool) -> tuple[bool, str]:
         cases, doubts = [*question.record.visible, *question.hidden], []
         for program in programs:
@@ -112,13 +139,13 @@ class Trials:
             reply = Reply(outcomes=outcomes, problems=[] if all(map(_has_value, outcomes)) else reply["problems"])
         self.passing[record.id], versions = question.readings[-1], question.versions or {"": record}
         verdicts = [replace(_in_parts(version, reply), numbers_of=whose) for whose, version in versions.items()]
-        return max(verdicts, key=lambda verdict: verdict.earned(1))
+        return as_typed(max(verdicts, key=lambda verdict: verdict.earned(1)), question.answer.own)
 
     def _reply(
         self, question: Question, program: Program, cases: Sequence[Case], lent: Lent | None = None, alone: bool = False
     ) -> Reply:
         job = job_for(question.answer, question.record, [case.code for case in cases])
-        loans = [self.loans[x] for x in question.answer.needs if x in self.loans and x not in self.passing]
+        loans = self._loans_for(question.answer)
         job |= {"spare": program.spare, "lent": lent or loans, "alone": alone or program.statements != job["program"]}
         program = _without(program, {name for _, names in loans for name in names})
         while True:
@@ -144,7 +171,8 @@ def _without(program: Program, names: set[str]) -> Program:
 
 def _unanswered(answer: Answer, record: Record) -> Verdict:
     if answer.renamed:
-        return Verdict(FAILED, f"The answer cell no longer defines `{record.names[0]}`. Keep the name it came with.")
+        words = f"The answer cell no longer defines `{record.names[0]}`. Keep the name it came with."
+        return Verdict(FAILED, words, diagnosis="renamed")
     return not_attempted(record)
 
 
@@ -153,7 +181,8 @@ def _judged(record: Record, reply: Reply) -> Verdict:
     if verdict.status != FAILED:
         return verdict
     if reply["problems"]:
-        verdict = Verdict(FAILED, "Your answer, or code that it needs, does not run.", reply["problems"][0])
+        kind, words = in_plain_words(reply["problems"][0]) or ("", "")
+        verdict = Verdict(FAILED, f"{DOES_NOT_RUN} {words}".strip(), reply["problems"][0], diagnosis=kind)
     return replace(verdict, doubt=_doubt(reply["outcomes"]))
 
 

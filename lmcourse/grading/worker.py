@@ -1,7 +1,8 @@
-"""The process that a student's code runs in. It is told the cases, never the right values.
+"""The process that a student's code runs in. One that marks is told the cases, never the right values.
 
 It reads one job a line on stdin and writes one reply a line on stdout, both JSON. Before the reply, a line
-{"at": ...} marks the start of each part of the job that has a time limit of its own.
+{"at": ...} marks the start of each part of the job that has a time limit of its own. A line {"inquiry": ...}
+is answered with a line for each finding, and then `{}`.
 """
 
 import __future__
@@ -19,12 +20,15 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
+from lmcourse.diagnosis.inquiry import Inquiry
+from lmcourse.exercises.finding import Finding
 from lmcourse.exercises.probe import CaseOutcome, describe, lacking, out_of_time, probe, quietly
 from lmcourse.grading.namespace import display, new_namespace
 from lmcourse.timelimit import TooSlow, time_limit
 
 READY = "ready"
 MOST_MEMORY = 2 * 2**30
+INQUIRY_SECONDS = 0.65  # Of the processor's time, for trying edits.
 GRACE = 3  # Seconds for the worker to report a loop itself, before it is killed.
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag  # As they are from Python 3.14, which the book's pages run.
 
@@ -72,10 +76,22 @@ def define(program: Sequence[str]) -> dict[str, Any]:
     return Session().run(enumerate(program))
 
 
+def _session(lent: Iterable[tuple[list[str], list[str]]]) -> Session:
+    return Session({name: define(program).get(name) for program, names in lent for name in names})
+
+
+def inquire(inquiry: Inquiry, tell: Callable[[Finding | None], object], seconds: float = INQUIRY_SECONDS) -> None:
+    from lmcourse.diagnosis.tutor import findings  # Most processes only mark.
+
+    with quietly():
+        for found in findings(inquiry, lambda: _session(inquiry["lent"]).run(enumerate(inquiry["program"])), seconds):
+            tell(found)
+
+
 def run(job: Job, begin: Callable[[int | None], None] = lambda statement: None) -> Reply:
     """`begin` is told when each timed part starts: a spare statement by its number, and anything else as None."""
     seconds, spare = job["seconds"], set(job.get("spare", ()))
-    session = Session({name: define(program).get(name) for program, names in job.get("lent", ()) for name in names})
+    session = _session(job.get("lent", ()))
     with quietly():
         for alone, part in groupby(enumerate(job["program"]), lambda pair: pair[0] if pair[0] in spare else None):
             begin(alone)
@@ -136,15 +152,21 @@ def main() -> None:
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
 
+    def send(message: object) -> None:
+        replies.write(json.dumps(message).encode() + b"\n")
+
     def begin(statement: int | None) -> None:
         _allow(job["seconds"] + GRACE)
-        replies.write(json.dumps({"at": statement}).encode() + b"\n")
+        send({"at": statement})
 
     replies.write(f"{READY}\n".encode())
     for line in jobs:
         job = json.loads(line)
         _put_down(job.get("modules", {}))
-        replies.write(json.dumps(run(job, begin)).encode() + b"\n")
+        if "inquiry" in job:
+            _allow(INQUIRY_SECONDS + 1)
+            inquire(job["inquiry"], lambda found: send({"found": found}))
+        send({} if "inquiry" in job else run(job, begin))
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ def check(
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
     """Run the visible checks. Exits with 1 if any fails, or is not attempted."""
-    checked = workfolder.check_paths(paths)
+    checked = workfolder.check_paths(paths, tutored=True)
     if as_json:
         print(json.dumps(reports.as_json(checked.notebooks), indent=1))
     else:

@@ -36,7 +36,10 @@ def _total(marks: Sequence[AutomaticMark], score: int, most: int) -> str:
 def as_json(checked: Checked) -> dict[str, object]:
     marks = [mark for _, _, some in checked for mark in some]
     score, max_score = _points(marks)
-    exercises = [{"id": m.record.id, "status": m.verdict.status, "message": m.verdict.message} for m in marks]
+    exercises = [
+        {"id": record.id, "status": verdict.status, "message": verdict.message, "diagnosis": verdict.diagnosis or None}
+        for record, verdict in ((mark.record, mark.verdict) for mark in marks)
+    ]
     return {"score": score, "max_score": max_score, "exercises": exercises}
 
 

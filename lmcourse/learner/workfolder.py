@@ -49,7 +49,7 @@ def copy_course(folder: Path) -> Copied:
     return copied
 
 
-def check_paths(paths: Sequence[Path]) -> Checked:
+def check_paths(paths: Sequence[Path], tutored: bool = False) -> Checked:
     """The visible checks on each notebook named, and on each notebook of the course in a folder named."""
     checked = Checked()
     notebooks: dict[tuple[Path, str, str], tuple[Path, Sheet, Notebook]] = {}
@@ -72,7 +72,7 @@ def check_paths(paths: Sequence[Path]) -> Checked:
         raise CourseError(next(iter(checked.unreadable.values())))
     for file, sheet, read in notebooks.values():
         try:
-            checked.notebooks.append((file, sheet, mark_notebook(read, sheet)))
+            checked.notebooks.append((file, sheet, mark_notebook(read, sheet, tutored)))
         except CourseError as error:
             checked.unreadable[file] = str(error)
     return checked

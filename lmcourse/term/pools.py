@@ -49,7 +49,7 @@ def job(work: Work, sandbox: Confinement, code: str) -> dict[str, Verdict]:
 def code_version() -> str:
     """A fingerprint of the code that answers may call, and of the code that judges them."""
     total = hashlib.sha256()
-    for folder in ("lmcore", "lmcourse/exercises", "lmcourse/grading"):
+    for folder in ("lmcore", "lmcourse/diagnosis", "lmcourse/exercises", "lmcourse/grading"):
         for path in sorted((CODE_ROOT / folder).rglob("*.py")):
             total.update(path.read_text(encoding="utf-8").encode())
     return total.hexdigest()

@@ -142,7 +142,7 @@ class _Part:
             questions.append(question)
         references = self.frozen.references if self.scheme.assignment.credit else {}
         lendable = {name: references[name] for each in questions for name in each.answer.needs if name in references}
-        self.work = Work(questions, self.notebook.modules, lendable, known)
+        self.work = Work(questions, self.notebook.modules, lendable, known, tutored=not self.scheme.assignment.exam)
 
     def outcomes(self, verdicts: Mapping[str, Verdict]) -> Iterator[ExerciseOutcome]:
         failed = {x.record.id: x.record.title for x in self.questions if not verdicts[x.record.id].is_done}

@@ -13,7 +13,7 @@ from lmcourse.material import CODE_ROOT
 from lmcourse.web.runtime import fetch_runtime, run
 
 _SHIPPED = ["lmcore/**/*.py", "lmcore/**/*.txt", "lmcore/**/*.json", "lmcourse/*.py"]
-_SHIPPED += [f"lmcourse/{part}/**/*.py" for part in ("capstone", "exercises", "figures", "grading", "web")]
+_SHIPPED += [f"lmcourse/{part}/**/*.py" for part in ("capstone", "diagnosis", "exercises", "figures", "grading", "web")]
 
 
 def write_assets(course: Path, target: Path, with_solutions: bool = False) -> None:

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cache
 from importlib import import_module
 from typing import Any
 
 from lmcourse import material
+from lmcourse.diagnosis.inquiry import Inquiry, refined
 from lmcourse.exercises.checking import as_html
 from lmcourse.exercises.loans import can_borrow
 from lmcourse.exercises.probe import crashed, quietly, too_slow
@@ -20,6 +21,8 @@ from lmcourse.grading.submission import Cell
 from lmcourse.grading.trials import Question, Trials
 from lmcourse.markup import linked_to_pages
 
+_INQUIRY_SECONDS = 2.4  # Python is three or four times slower here, so about as many edits are tried as on the desktop.
+
 Answers = Mapping[str, str]  # What stands in each exercise's editor.
 
 
@@ -31,6 +34,9 @@ def answer(request: str, tell: Callable[[str], None]) -> str:
 
         for token in write(**arguments):
             tell(json.dumps(token))
+        return "null"
+    if name == "diagnose":
+        diagnose(lambda html: tell(json.dumps(html)), **arguments)
         return "null"
     tasks: dict[str, Callable[..., object]] = {"draw": draw, "check": check, "another": another, "stopped": stopped}
     return json.dumps(tasks[name](**arguments))
@@ -55,6 +61,7 @@ def check(lesson: str, exercise: str, answers: Answers, borrowed: Sequence[str] 
 
     `uses` lists the exercises whose code was run for it, such as one that holds a helper. `lent` lists those whose
     borrowed version was run in its place, and `offers` those that it waits on and that could be borrowed.
+    `failure` is what to ask `diagnose`, if there may be more to find.
     """
     every = {question.record.id: question for question in _questions(lesson, answers, borrowed)}
     questions = [each for name, each in every.items() if name in every[exercise].record.builds_on] + [every[exercise]]
@@ -68,7 +75,16 @@ def check(lesson: str, exercise: str, answers: Answers, borrowed: Sequence[str] 
     lent = [name for name in every[exercise].answer.needs if name in loans and name not in trials.passing]
     waiting = [x.record for x in earlier if mark.verdict.status == FAILED and not (x.verdict.is_done or x.borrowed)]
     offers = [record.id for record in waiting if can_borrow(record, sheet)]
-    return {**_shown(mark.verdict), "uses": uses, "lent": lent, "offers": offers}
+    inquiry = trials.inquiry(every[exercise], mark.verdict)
+    failure = inquiry and {"inquiry": inquiry, "verdict": asdict(mark.verdict)}
+    return {**_shown(mark.verdict), "uses": uses, "lent": lent, "offers": offers, "failure": failure}
+
+
+def diagnose(tell: Callable[[str], None], inquiry: Inquiry | None = None, verdict: Mapping[str, Any] = {}) -> None:
+    """`tell` is given the verdict's box again as more is found. With no inquiry, it only gets ready for one."""
+    import_module("lmcourse.diagnosis.tutor")
+    if inquiry:
+        worker.inquire(inquiry, lambda found: tell(as_html(refined(Verdict(**verdict), found))), _INQUIRY_SECONDS)
 
 
 def _how_to_borrow(record: Record, sheet: Sheet) -> str:

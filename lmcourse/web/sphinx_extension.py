@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from lmcourse.exercises.record import SUFFIX, WRITTEN, Sheet
+from lmcourse.exercises.record import BY_HAND, SUFFIX, WRITTEN, Sheet
 from lmcourse.figures.widgets import FOR_THE_BOOK
 from lmcourse.grading.submission import WRITTEN_STUB
 
@@ -25,7 +25,7 @@ def _bring_to_life(app: Any, page: str, *_: object) -> None:
         "lesson": lesson if lesson in sheets else None,
         "stub": WRITTEN_STUB.strip("*"),
         "exercises": [
-            {"id": each.id, "title": each.title, "written": each.kind == WRITTEN}
+            {"id": each.id, "title": each.title, "written": each.kind == WRITTEN, "byHand": each.kind == BY_HAND}
             | {"starter": each.starter, "names": each.names, "buildsOn": list(each.builds_on)}
             for each in (sheets[lesson].exercises if lesson in sheets else ())
         ],

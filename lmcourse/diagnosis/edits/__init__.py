@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from lmcourse.diagnosis.edits import additions, calls, expressions, lines
+from lmcourse.diagnosis.edits import calls, expressions, lines
 from lmcourse.diagnosis.edits.edit import Edit
 from lmcourse.diagnosis.source import Source
 
@@ -29,7 +29,6 @@ SLIPS: Sequence[Maker] = (
     expressions.orders,
     lines.deletions,
 )
-OMISSIONS: Sequence[Maker] = (additions.common_steps, additions.sizes, additions.rarer_steps, additions.terms)
 
 
 def edits_of(code: Source, makers: Iterable[Maker]) -> Iterator[Edit]:

@@ -58,7 +58,7 @@ def options(code: Source) -> Iterator[Edit]:
             if called(call) in functions and option.split("=")[0] not in [each.arg for each in call.keywords]:
                 yield _with_option(code, call, option, kind, words.replace("{}", code.quoted(call)))
         for keyword in call.keywords:
-            others = [code.of(x) for x in (*call.args, *call.keywords) if x is not keyword]
+            others = [*map(code.of, call.args), *(code.of(x) for x in call.keywords if x is not keyword)]
             words = f"Look at {code.quoted(keyword)} in {code.quoted(call)}."
             text = f"{code.of(call.func)}({', '.join(others)})"
             yield swap(code, call, text, "option", words, f"without {code.of(keyword)}")

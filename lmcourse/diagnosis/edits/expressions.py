@@ -15,6 +15,7 @@ _ABOUT_SIGNS = {
     frozenset("+-"): ("sign", "A sign is wrong in {}."),
     frozenset("*@"): ("product", "Look at the product {}: `*` goes entry by entry, and `@` also adds up."),
     frozenset(["/", "//"]): ("division", "Look at the division {}: `/` gives a float, and `//` a whole number."),
+    frozenset(["^", "**"]): ("caret", "Look at the `^` in {}."),
     frozenset("*/"): ("operator", "Multiplying and dividing are mixed up in {}."),
 }
 _TESTS: dict[type, str] = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
@@ -50,9 +51,8 @@ def comparisons(code: Source) -> Iterator[Edit]:
                 else:
                     kind, words = "comparison", f"The comparison {code.quoted(node)} picks out the wrong cases."
                 yield swap(code, node, text, kind, words, f"{old} to {new}")
-    for choice in (*code.all(ast.If), *code.all(ast.IfExp)):
-        words = f"The test {code.quoted(choice.test)} is the wrong way round."
-        yield wrap(code, choice.test, "not $", "condition", words)
+    for test in (choice.test for choice in code.all(ast.AST) if isinstance(choice, ast.If | ast.IfExp)):
+        yield wrap(code, test, "not $", "condition", f"The test {code.quoted(test)} is the wrong way round.")
 
 
 def numbers(code: Source) -> Iterator[Edit]:
@@ -101,7 +101,7 @@ def variables(code: Source) -> Iterator[Edit]:
 
 def _within(code: Source, node: ast.expr) -> str:
     outer = next((x for x in code.around(node) if isinstance(x, ast.expr | ast.stmt)), None)
-    return f" in {code.quoted(outer)}" if isinstance(outer, ast.expr) else ""
+    return f" in {code.quoted(outer)}" if isinstance(outer, ast.expr) and not isinstance(outer, ast.Attribute) else ""
 
 
 def orders(code: Source) -> Iterator[Edit]:

@@ -1,0 +1,30 @@
+"""Edits to ways of using an array that look right, and hold only for some shapes."""
+
+import ast
+from collections.abc import Iterator
+
+from lmcourse.diagnosis.edits.edit import Edit, swap
+from lmcourse.diagnosis.source import Change, Source, called
+
+
+def leading_axes(code: Source) -> Iterator[Edit]:
+    for node in code.values():
+        if isinstance(node, ast.Attribute) and node.attr == "T":
+            words = f"{code.quoted(node)} reverses all the axes, and not only the last two."
+            yield swap(code, node, f"np.swapaxes({code.of(node.value)}, -1, -2)", "transposed", words, ".T")
+    for index in code.all(ast.Subscript):
+        if isinstance(index.slice, ast.Tuple) and code.of(first := index.slice.elts[0]) == ":":
+            words = f"The `:` in {code.quoted(index)} stands for one axis, and there may be more in front, or none."
+            yield Edit("leading-axes", index.lineno, (code.put(first, "..."),), words, "...")
+            words = f"{code.quoted(index)} takes those entries from every row, and not one from each."
+            rows = code.put(first, f"np.arange(len({code.of(index.value)}))")
+            yield Edit("indexing", index.lineno, (rows,), words, "rows")
+
+
+def counts(code: Source) -> Iterator[Edit]:
+    for call in code.all(ast.Call):
+        if called(call) == "bincount" and len(call.args) + len(call.keywords) == 1:
+            words = f"{code.quoted(call)} stops at the largest value that it meets."
+            for size in (size for name in code.names_at(call) for size in (name, f"len({name})")):
+                end = code.end(call) - 1
+                yield Edit("option", call.lineno, (Change(end, end, f", minlength={size}"),), words)

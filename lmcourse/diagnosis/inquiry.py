@@ -8,10 +8,9 @@ from typing import Any, TypedDict
 from lmcourse.diagnosis.habits import carets
 from lmcourse.diagnosis.source import Source
 from lmcourse.exercises.finding import Finding
-from lmcourse.exercises.probe import CaseOutcome
-from lmcourse.exercises.verdict import FAILED, GUESS, KNOWN, Verdict
+from lmcourse.exercises.verdict import FAILED, GUESS, KNOWN, TWO_KNOWN, Verdict
 
-HEDGE = "A guess at why:"
+MENDS = "makes every case pass."
 
 
 class Inquiry(TypedDict):
@@ -24,14 +23,15 @@ class Inquiry(TypedDict):
     names: list[str]  # What the answer defines.
     all_names: list[str]
     cases: list[dict[str, Any]]
-    mistakes: list[list[CaseOutcome]]  # What each known mistake gives on them.
+    mistakes: list[dict[str, Any]]
+    has_guess: bool  # Its verdict has one of an author's, which is better than any that can be made here.
     case: int  # The one that its verdict is about, counting from 1.
     tolerance: float
 
 
 def is_open(verdict: Verdict) -> bool:
     """Whether it is about a visible case, and does not already name the cause."""
-    return verdict.status == FAILED and verdict.case > 0 and verdict.diagnosis not in KNOWN
+    return verdict.status == FAILED and verdict.case > 0 and verdict.diagnosis != KNOWN
 
 
 def as_typed(verdict: Verdict, own: Sequence[str]) -> Verdict:
@@ -47,10 +47,10 @@ def refined(verdict: Verdict, found: Finding | None) -> Verdict:
     if not found:
         return verdict
     symptom, is_guess, guess = verdict.summary.partition(GUESS)
-    if is_guess and HEDGE in found.words:  # An author's guess is the better of the two.
-        found = Finding("", found.words.partition(HEDGE)[0].strip())
+    if verdict.diagnosis == TWO_KNOWN:  # One slip can look just like two others together.
+        return replace(verdict, summary=found.words, diagnosis=found.id, mistake=0) if MENDS in found.words else verdict
     if found.id:
-        is_said_again = verdict.spoiler or verdict.diagnosis == found.id == "caret"
+        is_said_again = verdict.spoiler or (verdict.diagnosis == "caret" and "`**`" in found.words)
         said = f"{symptom.strip() if verdict.is_specific and not is_said_again else ''} {found.words}"
         return replace(verdict, summary=said.strip(), diagnosis=found.id, mistake=0)
     return replace(verdict, summary=f"{symptom.strip()} {found.words} {is_guess}{guess}".strip())

@@ -15,8 +15,7 @@ from lmcourse.diagnosis.source import Source
 from lmcourse.diagnosis.watching import kinds_in
 from lmcourse.exercises.known_mistakes import agree
 from lmcourse.exercises.plain import leaves
-from lmcourse.exercises.probe import CaseOutcome
-from lmcourse.exercises.record import Case
+from lmcourse.exercises.record import Case, KnownMistake
 
 _FEWEST_LINES, _LINES_AFTER_AN_ERROR = 1500, 20_000
 
@@ -32,7 +31,7 @@ class Search:
     bench: Bench
     code: Source
     runs: Sequence[Run]
-    mistakes: Sequence[Sequence[CaseOutcome]]
+    mistakes: Sequence[KnownMistake]
     deadline: float
     nearer: list[tuple[float, Edit]] = field(default_factory=list)  # Edits that mend a part, each with how much.
     mended: dict[Edit, list[bool]] = field(default_factory=dict)  # For those that mend whole cases, which are right.
@@ -49,7 +48,7 @@ class Search:
         self._share = _share_right(self._case, self._run, self.bench.tolerance)
         self._tried = {self.code.text}
         # An edit that leaves just a known mistake has probably mended one of two.
-        known = [outcomes[self.bench.cases.index(self._case)] for outcomes in self.mistakes]
+        known = [mistake.outcomes[self.bench.cases.index(self._case)] for mistake in self.mistakes]
         self._known = [x for x in known if "value" in x and not agree(x, self._run.outcome, self.bench.tolerance)]
         self.code.kinds = kinds_in(self.code, self.bench, self._case)
         self.wrong = len(wrong)

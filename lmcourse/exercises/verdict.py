@@ -15,7 +15,7 @@ FAILED = "failed"
 NOT_ATTEMPTED = "not attempted"
 FORM_ONLY = "form only"  # In a graded release, all that can be said of a by-hand answer.
 GUESS = "A guess, from the results alone:"
-KNOWN = ("known-mistake", "two-mistakes")  # The diagnoses that an author foresaw.
+KNOWN, TWO_KNOWN = "known-mistake", "two-mistakes"  # The diagnoses that an author foresaw.
 
 
 @dataclass(frozen=True)
@@ -92,10 +92,10 @@ def judge(record: Record, outcomes: Sequence[CaseOutcome], hidden: Sequence[Case
     if match and match.is_sure:
         messages = [record.mistakes[number - 1].message for number in match.numbers]
         summary = messages[0] if len(messages) == 1 else "There are two mistakes. (1) {} (2) {}".format(*messages)
-        kind = KNOWN[len(messages) - 1]
+        kind = KNOWN if len(messages) == 1 else TWO_KNOWN
         # A by-hand answer's right number stays unsaid, so that they can try again.
         evidence = "" if record.kind == BY_HAND else _evidence(case, got)
-        return Verdict(FAILED, summary, evidence, mistake=match.numbers[0], diagnosis=kind)
+        return Verdict(FAILED, summary, evidence, mistake=match.numbers[0], diagnosis=kind, case=first + 1)
     kind, summary = symptom(record, outcomes[: len(record.visible)], first)
     if match:
         guess = f"{GUESS} {record.mistakes[match.numbers[0] - 1].message}"

@@ -7,7 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ("llama_cpp", "generation", "training", "codec", "tokenizer", "grading", "course", "figures", "browser")
+NAMES = ["llama_cpp", "generation", "training", "codec", "tokenizer", "grading"]
+NAMES += ["course", "figures", "browser", "diagnosis"]
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"there is no benchmark {min(unknown)!r}: choose from {', '.join(NAMES)}")

@@ -2,6 +2,8 @@
 
 python tests/mutants.py [--all] [WORD]...    for the lessons or exercises that hold a word. --all also lists the
                                              survivors that no input told apart, for reading.
+
+It exits with 1 if any differs.
 """
 
 import ast
@@ -29,9 +31,7 @@ from support import LESSONS, ROOT, lesson_id, record_of, recording_of
 
 VARIED = 60  # Inputs for each exercise, beside its hidden cases.
 ADDED = ["$ + 1", "$ - 1", "-$", "$.T", "$ ** 2", "$[::-1]", "abs($)"]
-OUTSIDE = {
-    k: v for p in ROOT.glob("tests/course/outside*.toml") for k, v in tomllib.loads(p.read_text("utf-8")).items()
-}
+OUTSIDE = tomllib.loads((ROOT / "tests" / "course" / "outside.toml").read_text("utf-8"))
 
 
 @dataclass
@@ -129,6 +129,8 @@ def survivors(task):
 
 
 if __name__ == "__main__":
+    worker.limit_resources()
+    differing = 0
     words = [word for word in sys.argv[1:] if word != "--all"] or [""]
     for lesson in LESSONS:
         for task in lesson.tasks:
@@ -136,6 +138,7 @@ if __name__ == "__main__":
             if is_coded and any(word in lesson_id(lesson) or word == task.id for word in words):
                 found, made = survivors(task)
                 print(f"{task.id}: {made} mutants, {len(found)} survive, {sum(bool(x.case) for x in found)} differ")
+                differing += sum(bool(each.case) for each in found)
                 for mistake in record_of(task.id).mistakes:
                     if not is_telling(record_of(task.id), mistake.outcomes):
                         print(f"  only a guess: {mistake.message}")
@@ -143,3 +146,4 @@ if __name__ == "__main__":
                     print(f"  on {case!r}" if case else "  alike on every input tried")
                     for each in [each for each in found if each.case == case][: 4 if case else None]:
                         print(f"      {each.line}    {each.values[:150]}")
+    sys.exit(differing > 0)

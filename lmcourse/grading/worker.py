@@ -117,7 +117,7 @@ def stopped(job: Job, outcome: CaseOutcome, statement: int | None) -> Reply:
     return reply
 
 
-def _limit_resources() -> None:
+def limit_resources() -> None:
     if sys.platform == "linux":
         import resource
 
@@ -144,7 +144,7 @@ def _put_down(modules: Mapping[str, str]) -> None:
 
 
 def main() -> None:
-    _limit_resources()
+    limit_resources()
     vars(builtins)["display"] = display  # For a student's own module.
     # Keep the two pipes to ourselves: whatever an answer reads or writes goes nowhere.
     jobs, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)

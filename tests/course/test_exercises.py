@@ -9,6 +9,8 @@ from lmcore.scalar import Scalar
 from lmcore.tensor import Tensor
 from lmcourse.authoring.declaration import Exercise, tidy
 from lmcourse.authoring.recording import answered_with
+from lmcourse.diagnosis import habits
+from lmcourse.diagnosis.source import Source
 from lmcourse.exercises.checking import verdict_in
 from lmcourse.exercises.known_mistakes import agree
 from lmcourse.exercises.record import BY_HAND, find_record
@@ -78,6 +80,14 @@ def test_each_known_mistake_gets_its_own_message_in_the_notebook_and_from_the_gr
         assert (verdict.status, verdict.summary.rpartition(f"{GUESS} ")[2]) == ("failed", mistake.message)
         in_notebook = verdict_in(running(task, source), find_record(task.id))
         assert in_notebook.summary.rpartition(f"{GUESS} ")[2] == mistake.message
+
+
+@each(AUTOMATIC)
+def test_a_solution_says_why_and_has_no_habit_that_a_learner_would_be_blamed_for(task):
+    assert task.declared.why
+    for code in map(Source, (task.solution, *map(tidy, task.declared.also_right))):
+        found = [*habits.carets(code), *habits.early_returns(code), *habits.idle_tests(code), *habits.kept_nones(code)]
+        assert not [*found, *habits.ignored_parameters(code, record_of(task.id).names)]
 
 
 @each(CODED)

@@ -1,0 +1,18 @@
+"""A pass means right: no small edit to a solution passes its visible cases and behaves differently."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from support import LESSONS, ROOT, lesson_id
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lesson", [lesson_id(lesson) for lesson in LESSONS if lesson.tasks])
+def test_no_mutant_that_behaves_differently_survives(lesson):
+    command = [sys.executable, ROOT / "tests" / "mutants.py", lesson]  # Apart, as a mutant may ask for all the memory.
+    settings = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    done = subprocess.run(command, capture_output=True, text=True, env=settings, timeout=900, check=False)
+    assert done.returncode == 0 and " mutants, " in done.stdout, done.stdout + done.stderr

@@ -36,7 +36,7 @@ def check(exercise_id: str, assignment: str = "") -> None:
 
 def looked_into(verdict: Verdict, namespace: Mapping[str, Any], record: Record, sheet: Sheet) -> Verdict:
     """The answer's source is taken from the cells that have been run, as a grader takes it from a saved notebook."""
-    from lmcourse.diagnosis.inquiry import as_typed, is_open, refined
+    from lmcourse.diagnosis.inquiry import by_reading, is_open, refined
     from lmcourse.grading.marking import loans_for, questions_in
     from lmcourse.grading.modules import with_modules_beside
     from lmcourse.grading.runner import Runner
@@ -59,7 +59,7 @@ def looked_into(verdict: Verdict, namespace: Mapping[str, Any], record: Record, 
             return afresh
         if inquiry := trials.inquiry(question, verdict):
             return refined(verdict, runner.inquire(inquiry))
-    return as_typed(verdict, question.answer.own)
+    return by_reading(verdict, question.answer.own)
 
 
 def _as_a_notebook(history: Sequence[str], record: Record) -> list["Cell"]:

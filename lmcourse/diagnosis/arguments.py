@@ -14,6 +14,7 @@ from lmcourse.exercises.plain import to_plain
 from lmcourse.exercises.record import Case
 
 Function = Callable[..., Any]
+_MOST_ROWS = 50  # More are the draws of a sampler.
 
 
 def changed_inputs(bench: Bench, names: Sequence[str], case: Case) -> Iterator[Finding]:
@@ -25,7 +26,7 @@ def changed_inputs(bench: Bench, names: Sequence[str], case: Case) -> Iterator[F
             copies = [deepcopy(x) if isinstance(x, list | dict | np.ndarray) else x for x in arguments]
             result = function(*copies, **options)
             for parameter, old, new in zip(inspect.signature(function).parameters, arguments, copies, strict=False):
-                if to_plain(old) != to_plain(new) and parameter not in changed.get(name, ()):
+                if not _same(old, new) and parameter not in changed.get(name, ()):
                     changed.setdefault(name, []).append(parameter)
             return result
 
@@ -38,13 +39,17 @@ def changed_inputs(bench: Bench, names: Sequence[str], case: Case) -> Iterator[F
             yield Finding("changes-input", words)
 
 
+def _same(old: Any, new: Any) -> bool:
+    return bool(old.tobytes() == new.tobytes() if isinstance(old, np.ndarray) else to_plain(old) == to_plain(new))
+
+
 def one_row_only(bench: Bench, names: Sequence[str], case: Case) -> Iterator[Finding]:
     """Only if the case comes right once its batch is taken apart, and the results are stacked."""
 
     def by_rows(function: Function, most: int) -> Function:
         def call(*arguments: Any, **options: Any) -> Any:
             first = np.shape(arguments[0])
-            if len(first) < 2 or first[0] < 2:
+            if len(first) < 2 or not 2 <= first[0] <= _MOST_ROWS:
                 raise NotImplementedError("there is no batch")
             batched = [at for at, x in enumerate(arguments) if np.ndim(x) == len(first) and len(x) == first[0]][:most]
             rows = [[x[row] if at in batched else x for at, x in enumerate(arguments)] for row in range(first[0])]

@@ -19,6 +19,7 @@ class Inquiry(TypedDict):
     program: list[str]
     lent: list[tuple[list[str], list[str]]]  # Borrowed programs, each with its names.
     own: list[str]  # The statements of the program that are this answer.
+    typed: str  # The cell that they are in.
     variables: list[str]  # What those read from the rest of the notebook.
     names: list[str]  # What the answer defines.
     all_names: list[str]
@@ -34,7 +35,7 @@ def is_open(verdict: Verdict) -> bool:
     return verdict.status == FAILED and verdict.case > 0 and verdict.diagnosis != KNOWN
 
 
-def as_typed(verdict: Verdict, own: Sequence[str]) -> Verdict:
+def by_reading(verdict: Verdict, own: Sequence[str]) -> Verdict:
     """Of a by-hand answer. It is only read: to try other numbers would be to search for the right one."""
     if is_open(verdict) and "^" in (text := "\n".join(own)):
         with suppress(SyntaxError, RecursionError):

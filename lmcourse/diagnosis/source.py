@@ -1,8 +1,10 @@
 """A learner's code as text and as a tree, so that a part of it can be quoted or replaced."""
 
 import ast
+import re
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
@@ -119,6 +121,21 @@ class Source:
 def quoted(code: str) -> str:
     code = code.strip().split("\n")[0].replace("`", "'")
     return f"`{code if len(code) <= _LONGEST_QUOTE else code[:_LONGEST_QUOTE] + ' …'}`"
+
+
+def as_written(words: str, typed: str) -> str:
+    """With each quotation of the code as the learner spelt it, and not as it is written out from its tree."""
+    spellings: dict[str, str] = {}
+    with suppress(SyntaxError, RecursionError), warnings.catch_warnings(action="ignore"):
+        lines = [line.encode() for line in typed.split("\n")]
+        for node in ast.walk(ast.parse(typed)):
+            if isinstance(node, ast.expr | ast.stmt):
+                is_whole = node.end_lineno == node.lineno
+                text = lines[node.lineno - 1][node.col_offset : node.end_col_offset if is_whole else None].decode()
+                if is_whole or text.rstrip().endswith(":"):
+                    tidy = ast.unparse(node)
+                    spellings.setdefault(quoted("el" * text.startswith("elif") + tidy), quoted(text))
+    return re.sub(r"`[^`]+`", lambda quote: spellings.get(quote[0], quote[0]), words)
 
 
 def called(node: ast.AST) -> str:

@@ -9,7 +9,7 @@ from lmcourse.diagnosis.bench import Bench, Endless, Run
 from lmcourse.diagnosis.inquiry import Inquiry
 from lmcourse.diagnosis.mending import mend
 from lmcourse.diagnosis.search import Search
-from lmcourse.diagnosis.source import Source
+from lmcourse.diagnosis.source import Source, as_written
 from lmcourse.exercises.finding import Finding
 from lmcourse.exercises.record import Case, KnownMistake
 
@@ -19,7 +19,11 @@ def findings(inquiry: Inquiry, define: Callable[[], dict[str, Any]], seconds: fl
 
     `define` runs the inquiry's program.
     """
-    deadline = time.process_time() + seconds
+    for found in _findings(inquiry, define, time.process_time() + seconds):
+        yield found and found._replace(words=as_written(found.words, inquiry["typed"]))
+
+
+def _findings(inquiry: Inquiry, define: Callable[[], dict[str, Any]], deadline: float) -> Iterator[Finding | None]:
     code, cases = Source("\n".join(inquiry["own"])), [Case(**case) for case in inquiry["cases"]]
     outside = [habits.about_variables(*each) for each in habits.notebook_variables(code, inquiry["variables"])]
     ignored = list(habits.ignored_parameters(code, inquiry["names"]))

@@ -1,6 +1,6 @@
 """How wrong values differ from the right ones: in their shape, their order, or by one rule for every number."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -10,6 +10,7 @@ from lmcourse.exercises.finding import Finding
 from lmcourse.exercises.plain import Plain, as_list, close, show
 
 Pairs = Sequence[tuple[Plain, Plain]]  # What is expected, and what came.
+Sizes = Collection[int]  # Of what the cases are given.
 Array = np.ndarray[Any, Any]
 
 _PLACES = ["first", "second", "third", "fourth", "fifth", "sixth"]
@@ -24,7 +25,7 @@ _RULES: list[tuple[str, Callable[[Array], Array], str]] = [
 ]
 
 
-def difference(expected: Plain, got: Plain, others: Pairs, tolerance: float) -> Finding:
+def difference(expected: Plain, got: Plain, others: Pairs, tolerance: float, sizes: Sizes = ()) -> Finding:
     """On one case. A rule is only named if it holds on the `others` too."""
     if got is None:
         return Finding("no-return", "Your code gave back `None`. Does every path through it end in `return`?")
@@ -32,7 +33,7 @@ def difference(expected: Plain, got: Plain, others: Pairs, tolerance: float) -> 
     if len(parts) < 2 or parts.keys() != theirs.keys():
         if isinstance(expected, dict) and "tuple" in expected and len(parts) > 1 and _array(expected) is None:
             return Finding("parts", f"There should be {len(parts)} results, and your code gives {_described(got)}.")
-        return _of_one("Your result", expected, got, others, tolerance)
+        return _of_one("Your result", expected, got, others, tolerance, sizes)
     wrong = [name for name in parts if not close(parts[name], theirs[name], tolerance)]
     for one, other in combinations(wrong, 2):
         is_crossed = close(parts[one], theirs[other], tolerance) and close(parts[other], theirs[one], tolerance)
@@ -41,7 +42,7 @@ def difference(expected: Plain, got: Plain, others: Pairs, tolerance: float) -> 
     name = wrong[0]
     split = [(parts_of(right), parts_of(came, like=right)) for right, came in others]
     alike = [(right[name], came[name]) for right, came in split if name in right and name in came]
-    found = _of_one(f"The {name}", parts[name], theirs[name], alike, tolerance)
+    found = _of_one(f"The {name}", parts[name], theirs[name], alike, tolerance, sizes)
     return found._replace(words=f"{found.words} The rest is right.") if len(wrong) == 1 else found
 
 
@@ -59,7 +60,7 @@ def _keys(value: Plain) -> Sequence[str]:
     return list(value) if isinstance(value, dict) else []
 
 
-def _of_one(subject: str, expected: Plain, got: Plain, others: Pairs, tolerance: float) -> Finding:
+def _of_one(subject: str, expected: Plain, got: Plain, others: Pairs, tolerance: float, sizes: Sizes) -> Finding:
     right, came = _array(expected), _array(got)
     if right is None or came is None:
         if (wanted := _described(expected)) != (given := _described(got)):
@@ -67,12 +68,13 @@ def _of_one(subject: str, expected: Plain, got: Plain, others: Pairs, tolerance:
         return Finding("", f"{subject} differs from the right one on this case.")
     arrays = [(a, b) for pair in others for a, b in [map(_array, pair)] if a is not None and b is not None]
     with np.errstate(all="ignore"):
-        found = next(_in_arrays(right, came, [(a, b) for a, b in arrays if a.shape == b.shape], tolerance), None)
+        alike = [(a, b) for a, b in arrays if a.shape == b.shape]
+        found = next(_in_arrays(right, came, alike, tolerance, sizes), None)
     kind, words = found or ("", "differs from the right one on this case")
     return Finding(kind, f"{subject} {words}.")
 
 
-def _in_arrays(right: Array, came: Array, others: Pairs, tolerance: float) -> Iterator[tuple[str, str]]:
+def _in_arrays(right: Array, came: Array, others: Pairs, tolerance: float, sizes: Sizes) -> Iterator[tuple[str, str]]:
     def same(one: Array, other: Array) -> bool:
         return one.shape == other.shape and np.allclose(one, other, rtol=1e-5, atol=tolerance)
 
@@ -104,7 +106,7 @@ def _in_arrays(right: Array, came: Array, others: Pairs, tolerance: float) -> It
         yield "factor", f"is {factor:.4g} times what it should be, on every case{_why(factor)}"
     if len(set(rights.round(6))) >= 3 and same(rights + offset, cames):
         yield "offset", f"is too {'large' if offset > 0 else 'small'} by {abs(offset):.4g}, on every case"
-    yield from _by_a_count([(right, came), *others], same)
+    yield from _by_a_count([(right, came), *others], same, sizes)
     if len(set(right.ravel())) >= 3 and not same(right, came) and same(np.sort(right, None), np.sort(came, None)):
         backwards = any(same(np.flip(right, axis), came) for axis in range(right.ndim))
         yield "order", f"has the right numbers in {'reverse' if backwards else 'the wrong'} order"
@@ -114,15 +116,16 @@ def _in_arrays(right: Array, came: Array, others: Pairs, tolerance: float) -> It
         yield "nearly", "is very near, but not near enough. Look for a number that is rounded, or a tiny term"
 
 
-def _by_a_count(pairs: Pairs, same: Callable[[Array, Array], bool]) -> Iterator[tuple[str, str]]:
-    """Each case is out by a whole number of its own, as when a total stands for an average."""
+def _by_a_count(pairs: Pairs, same: Callable[[Array, Array], bool], sizes: Sizes) -> Iterator[tuple[str, str]]:
+    """Each case is out by one of its own sizes, as when a total stands for an average."""
     factors = [_factor(right, came) for right, came in pairs]
     if all(factor > 0 and same(factor * right, came) for factor, (right, came) in zip(factors, pairs, strict=True)):
         for counts, size, habit in (
             (np.array(factors), "large", "a total where an average"),
             (1 / np.array(factors), "small", "an average where a total"),
         ):
-            if np.allclose(counts, counts.round()) and len(set(counts.round()) - {1}) > 1 and counts[0] > 1.5:
+            is_counted = np.allclose(counts, counts.round()) and set(counts.round()) <= {1, *sizes}
+            if is_counted and len(set(counts.round()) - {1}) > 1 and counts[0] > 1.5:
                 how = f"is {counts[0]:.0f} times too {size}, and the factor changes with the size of the input"
                 yield "sum-or-mean", f"{how}. That looks like {habit} is wanted"
 

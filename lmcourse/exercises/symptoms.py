@@ -1,5 +1,7 @@
 """What can be said of a wrong answer from its outcomes alone, when it matches no known mistake."""
 
+import ast
+import math
 from collections.abc import Sequence
 
 from lmcourse.exercises.differences import difference
@@ -25,12 +27,24 @@ def symptom(record: Record, outcomes: Sequence[CaseOutcome], first_wrong: int) -
         return _by_hand(case.code, case.expected["value"], got.get("value"), record.tolerance)
     else:
         others = [(right["value"], came["value"]) for right, came in pairs if "value" in right and "value" in came]
-        found = difference(case.expected["value"], got.get("value"), others, record.tolerance)
+        found = difference(case.expected["value"], got.get("value"), others, record.tolerance, _sizes_in(record))
     ordinary = [pair for each, pair in zip(record.visible, pairs, strict=True) if not each.when]
     if case.when and ordinary and all(agree(*x, record.tolerance) for x in ordinary):
         when = f"It is right on the ordinary cases, and goes wrong when {case.when}."
         return Finding(found.id or "special-case", f"{when} {found.words}" if found.id else when)
     return found
+
+
+def _sizes_in(record: Record) -> set[int]:
+    """How long each list in its cases is, how many numbers it holds in all, and what each shape comes to."""
+    sizes = set()
+    for node in (node for case in record.visible for node in ast.walk(ast.parse(case.code))):
+        numbers = [part.value for part in ast.walk(node) if isinstance(part, ast.Constant)]
+        if isinstance(node, ast.List):
+            sizes |= {len(node.elts), len(numbers)}
+        elif isinstance(node, ast.Tuple) and len(whole := [x for x in numbers if isinstance(x, int)]) == len(node.elts):
+            sizes |= {*whole, math.prod(whole)}
+    return sizes
 
 
 def _by_hand(name: str, expected: Plain, got: Plain, tolerance: float) -> Finding:

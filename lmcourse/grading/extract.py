@@ -34,6 +34,7 @@ class Answer:
     misplaced: str = ""  # The kind of cell that it is in, if that is not code.
     borrowed: bool = False  # A line asks to borrow it. That line is in no reading of any answer.
     own: list[str] = field(default_factory=list)  # The answer's statements in the slice, and those of its helpers.
+    typed: str = ""  # The cell that it is in.
     variables: list[str] = field(default_factory=list)  # What they read of the lesson's or of scratch work.
 
 
@@ -90,6 +91,7 @@ class Extractor:
             helpers=[code[at].source for at in apart],
             misplaced=misplaced,
             own=[each.source for each in own],
+            typed=self._cells[max(found)].source,
             variables=sorted(
                 {name for each in own for name in each.reads if name in self._variables}
                 - {name for each in own for name in each.binds}

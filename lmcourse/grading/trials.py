@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
 from lmcourse import timelimit
-from lmcourse.diagnosis.inquiry import Inquiry, as_typed, is_open
+from lmcourse.diagnosis.inquiry import Inquiry, by_reading, is_open
 from lmcourse.exercises.known_mistakes import agree
 from lmcourse.exercises.probe import CaseOutcome
 from lmcourse.exercises.record import BY_HAND, Case, Record
@@ -108,6 +108,7 @@ class Trials:
             program=_without(Program(answer.program), {name for _, names in loans for name in names}).statements,
             lent=loans,
             own=answer.own,
+            typed=answer.typed,
             variables=answer.variables,
             names=record.names,
             all_names=record.all_names,
@@ -140,7 +141,7 @@ class Trials:
             reply = Reply(outcomes=outcomes, problems=[] if all(map(_has_value, outcomes)) else reply["problems"])
         self.passing[record.id], versions = question.readings[-1], question.versions or {"": record}
         verdicts = [replace(_in_parts(version, reply), numbers_of=whose) for whose, version in versions.items()]
-        return as_typed(max(verdicts, key=lambda verdict: verdict.earned(1)), question.answer.own)
+        return by_reading(max(verdicts, key=lambda verdict: verdict.earned(1)), question.answer.own)
 
     def _reply(
         self, question: Question, program: Program, cases: Sequence[Case], lent: Lent | None = None, alone: bool = False

@@ -28,7 +28,7 @@ from lmcourse.timelimit import TooSlow, time_limit
 
 READY = "ready"
 MOST_MEMORY = 2 * 2**30
-INQUIRY_SECONDS = 0.65  # Of the processor's time, for trying edits.
+INQUIRY_SECONDS = 0.55  # Of the processor's time, for trying edits.
 GRACE = 3  # Seconds for the worker to report a loop itself, before it is killed.
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag  # As they are from Python 3.14, which the book's pages run.
 

@@ -119,7 +119,7 @@ def _sealed(html: str, kind: str) -> str:
 def _shown(outcome: ExerciseOutcome) -> list[dict[str, Any]]:
     lines = []
     if verdict := outcome.verdict:
-        lines.append(f"{verdict.status}: {verdict.message}")
+        lines.append(f"{verdict.status}: {verdict.summary}\n{verdict.evidence}".strip())
         if verdict.hidden_case:
             lines.append(f"The hidden case, which the student is not shown:\n{verdict.hidden_case}")
     if outcome.to_review:

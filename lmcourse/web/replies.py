@@ -21,7 +21,7 @@ from lmcourse.grading.submission import Cell
 from lmcourse.grading.trials import Question, Trials
 from lmcourse.markup import linked_to_pages
 
-_INQUIRY_SECONDS = 2.4  # Python is three or four times slower here, so about as many edits are tried as on the desktop.
+_INQUIRY_SECONDS = 2.2  # Python is three or four times slower here, so about as many edits are tried as on the desktop.
 
 Answers = Mapping[str, str]  # What stands in each exercise's editor.
 

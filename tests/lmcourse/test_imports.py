@@ -17,7 +17,10 @@ print(*{name.split(".")[0] for name in set(sys.modules) - before if hasattr(sys.
 
 @pytest.mark.parametrize(
     ("packages", "allowed"),
-    [(["lmcore"], {"lmcore", "numpy"}), (["lmcourse.figures", "lmcourse.exercises", "lmcourse.diagnosis"], {"lmcore", "lmcourse", "numpy"})],
+    [
+        (["lmcore"], {"lmcore", "numpy"}),
+        (["lmcourse.figures", "lmcourse.exercises", "lmcourse.diagnosis"], {"lmcore", "lmcourse", "numpy"}),
+    ],
 )
 def test_nothing_else_is_imported(packages, allowed):
     done = subprocess.run([sys.executable, "-c", SCRIPT, *packages], capture_output=True, text=True, check=True)

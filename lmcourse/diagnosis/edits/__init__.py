@@ -17,6 +17,7 @@ SLIPS: Sequence[Maker] = (
     calls.functions,
     calls.options,
     expressions.comparisons,
+    expressions.ranges,
     expressions.operators,
     lines.assignments,
     lines.moves,

@@ -55,6 +55,7 @@ _RARER: Patterns = {
     "abs($)": (_NUMBERS, ("missing-step", "{} can be negative, and there only its size should count.")),
     "np.log($)": (_NUMBERS, _LOG),
     "np.exp($)": (_NUMBERS, _LOG),
+    "$ > 0": (_ARRAY, ("missing-step", "{} holds the values, where only whether each is above 0 is wanted.")),
     "np.tanh($)": (_NUMBERS, _STEP),
     "np.maximum($, 0)": (_NUMBERS, ("missing-step", "Nothing stops {} from going below 0.")),
     "np.minimum($, 1)": (_NUMBERS, ("missing-step", "Nothing stops {} from going above 1.")),

@@ -30,13 +30,18 @@ def operators(code: Source) -> Iterator[Edit]:
         for new in _OTHER_SIGNS.get(old, "").split():
             kind, words = _ABOUT_SIGNS.get(frozenset([old, new]), ("operator", f"Look at the `{old}` in {{}}."))
             words = words.replace("{}", code.quoted(node))
-            yield swap(code, node, f"({left}) {new} ({right})", kind, words, f"{old} to {new}")
+            habit = f"{old} to {new}" + right * (old in "+-")  # Two signs that are turned can make up for each other.
+            yield swap(code, node, f"({left}) {new} ({right})", kind, words, habit)
         if old in ("-", "/", "@", "**", "//", "%", "+"):  # Joining lists has an order too.
             words = f"Look at which comes first in {code.quoted(node)}."
             yield swap(code, node, f"({right}) {old} ({left})", "order", words, f"turn {old}")
     for test in filter(code.matters, code.all(ast.BoolOp)):
         joined = (" or " if isinstance(test.op, ast.And) else " and ").join(f"({code.of(x)})" for x in test.values)
         yield swap(code, test, joined, "condition", f"In {code.quoted(test)}, must both hold, or is one enough?")
+        if isinstance(test.op, ast.Or) and isinstance(last := test.values[-1], ast.BoolOp):
+            either = " or ".join(map(code.of, [*test.values[:-1], last.values[0]]))
+            words = f"In {code.quoted(test)}, Python works out `and` before `or`."
+            yield swap(code, test, " and ".join([f"({either})", *map(code.of, last.values[1:])]), "brackets", words)
 
 
 def comparisons(code: Source) -> Iterator[Edit]:
@@ -55,13 +60,23 @@ def comparisons(code: Source) -> Iterator[Edit]:
         yield wrap(code, test, "not $", "condition", f"The test {code.quoted(test)} is the wrong way round.")
 
 
+def ranges(code: Source) -> Iterator[Edit]:
+    for call in (call for call in code.all(ast.Call) if called(call) in ("range", "arange")):
+        for bound in call.args[:2]:
+            if (value := number_in(code, bound)) is not None:
+                for other in (value - 1, value + 1):
+                    words = f"Look at the first and the last number that {code.quoted(call)} gives."
+                    yield swap(code, bound, repr(other), "off-by-one", words)
+
+
 def numbers(code: Source) -> Iterator[Edit]:
     found = [(node, value) for node in code.values() if (value := number_in(code, node)) is not None]
     for node, value in found:
         parent = code.parents[node]
         if isinstance(parent, ast.keyword) and parent.arg == "axis":
             continue
-        others = [value + 1, value - 1, 0, 1, -value] if value == int(value) else [value * 10, value / 10, -value]
+        others = [value + 1, value - 1, 0, 1, -value] if value == int(value) else [-value]
+        others += [value * 10, value / 10] if value != int(value) or abs(value) >= 100 else []
         others += [round(1 - value, 12)] if 0 < value < 1 else []
         whole = parent.value if isinstance(parent, ast.keyword) else parent
         where = f" in {code.quoted(whole)}" if isinstance(whole, ast.expr) and whole is not node else ""
@@ -160,7 +175,8 @@ def _across_a_call(code: Source) -> Iterator[Edit]:
         after = code.between(code.end(inner), code.end(call))
         words = f"Look at what belongs inside `{called(call)}`, and what outside, in {{}}."
         if isinstance(outer := code.parents[call], ast.BinOp):
-            moved = code.between(code.start(outer), code.start(call)) + f"({code.of(inner)})"
+            moved = code.between(code.start(outer), code.start(call))
+            moved += "np.array" * (code.kinds is not None and code.may_be(inner, "list")) + f"({code.of(inner)})"
             moved += code.between(code.end(call), code.end(outer))
             yield swap(code, outer, f"{before}({moved}){after}", "brackets", words.replace("{}", code.quoted(outer)))
         parts = [inner.left, inner.right] if isinstance(inner, ast.BinOp) else [subject_of(inner)]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lmcourse.diagnosis.edits.edit import Edit, swap
 from lmcourse.diagnosis.edits.expressions import SIGNS
 from lmcourse.diagnosis.edits.names import set_above
-from lmcourse.diagnosis.source import Change, Source, names_set_in, parameters_of
+from lmcourse.diagnosis.source import Change, Source, names_read_in, names_set_in, parameters_of
 
 
 def _loops_around(code: Source, node: ast.AST) -> list[ast.For | ast.While]:
@@ -42,6 +42,27 @@ def carrying_over(code: Source) -> Iterator[Edit]:
             words = f"`{name}` is changed inside this loop, so each turn starts where the last one ended."
             changes = _before(code, loop, f"_first = {name}"), _before(code, loop.body[0], f"{name} = _first")
             yield Edit("carries-over", loop.lineno, changes, words)
+
+
+def standing_still(code: Source) -> Iterator[Edit]:
+    """A variable that should have moved on at each turn."""
+    for loop in (x for x in code.all(ast.stmt) if isinstance(x, ast.For | ast.While)):
+        inside, end = names_set_in(loop), code.end(loop)
+        for name in (name for name in code.names_at(loop) if name in names_read_in(loop) and name not in inside):
+            words = f"`{name}` is never updated in this loop, so every turn sees the value that it had before it."
+            for new in (*inside, f"{name} + 1"):
+                step = Change(end, end, f"\n{' ' * loop.body[0].col_offset}{name} = {new}")
+                yield Edit("not-updated", loop.lineno, (step,), words)
+
+
+def drifting(code: Source) -> Iterator[Edit]:
+    """A value that should have been worked out once, before the loop began to change what it depends on."""
+    for call in code.all(ast.Call):
+        for loop in (loop for loop in _loops_around(code, call) if call.lineno > loop.lineno and code.matters(call)):
+            words = f"{code.quoted(call)} is worked out afresh at each turn, from values that the loop is changing."
+            if "rng" not in code.of(call) and names_read_in(call).isdisjoint(names_set_in(loop)):
+                changes = _before(code, loop, f"_once = {code.of(call)}"), code.put(call, "_once")
+                yield Edit("changed-in-loop", call.lineno, changes, words)
 
 
 def repeating(code: Source) -> Iterator[Edit]:

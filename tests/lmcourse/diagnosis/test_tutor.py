@@ -60,24 +60,46 @@ LOOP = ["total = 0", "for i in range(x.shape[-1]):"]
 SLIPS = [
     ([GAPS, "return np.mean(gaps**2, axis=-1)"], "ignored-parameter", "never uses its parameter `scale`"),
     ([GAPS, "scale = 3", RIGHT], "shadowed-parameter", "`scale = 3` gives a new value"),
-    ([GAPS, "return scale * np.mean(gaps^2, axis=-1)"], "caret", "In `gaps ^ 2`"),
-    ([GAPS, *LOOP, "    total += gaps[..., i] ** 2", "    return scale * total / x.shape[-1]"], "return-in-loop", "for i"),
+    ([GAPS, "return scale * np.mean(gaps^2, axis=-1)"], "caret", "In `gaps^2`"),
+    (
+        [GAPS, *LOOP, "    total += gaps[..., i] ** 2", "    return scale * total / x.shape[-1]"],
+        "return-in-loop",
+        "for i",
+    ),
     ([GAPS, *LOOP, "    total = gaps[..., i] ** 2", "return scale * total / x.shape[-1]"], "overwrites", "`total`"),
     (["x -= x.mean(axis=-1, keepdims=True)", "return scale * np.mean(x**2, axis=-1)"], "changes-input", "changes `x`"),
-    (["gaps = x - x.mean(axis=-1)", RIGHT], "one-row-only", "has the shape (2, 3) and `x.mean(axis=-1)` has the shape (2,)"),
+    (
+        ["gaps = x - x.mean(axis=-1)", RIGHT],
+        "one-row-only",
+        "has the shape (2, 3) and `x.mean(axis=-1)` has the shape (2,)",
+    ),
     (["gaps = x - x.mean()", RIGHT], "one-row-only", "`x.mean()` names no axis"),
     (["gaps = x - x.mean(axis=-1, keepdim=True)", RIGHT], "misspelt", "Did you mean `keepdims`"),
     ([GAPS, "return scale * np.mean(gap**2, axis=-1)"], "misspelt", "Did you mean `gaps`"),
     ([GAPS, "return scale * np.sum(gaps**2, axis=-1)"], "sum-or-mean", "a total where an average"),
     ([GAPS, "return scale * np.mean(gaps**2, axis=-1) / 2"], "extra-step", "axis=-1) / 2` does"),
-    ([GAPS, "return scale * np.mean(gaps**2.1, axis=-1)"], "nan", "NaN first appears in `gaps ** 2.1`"),
+    ([GAPS, "return scale * np.mean(gaps**2.1, axis=-1)"], "nan", "NaN first appears in `gaps**2.1`"),
     ([GAPS, "return 0.77 * scale * np.mean(gaps**2 * 4, axis=-1)"], "number", "`0.77`"),
     ([GAPS, "return scale * np.mean(gaps, axis=-1) ** 2"], "brackets", "inside `mean`"),
     ([GAPS, "scale * np.mean(gaps**2, axis=-1)"], "discarded", "does nothing with it"),
     ([GAPS, "return [scale * np.mean(gaps**2, axis=-1)]"], "extra-step", "has the shape (1,), and should be a single"),
-    (["gaps = x + x.mean(axis=-1, keepdims=True)", "return scale * np.mean(gaps**2)"], "two-slips", "Two small changes"),
+    (
+        ["gaps = x + x.mean(axis=-1, keepdims=True)", "return scale * np.mean(gaps**2)"],
+        "two-slips",
+        "Two small changes",
+    ),
+    (
+        ["gaps, x = x.copy(), len(x.T)", "for i in range(x):", "    gaps[..., i] -= gaps.mean(axis=-1)", RIGHT],
+        "changed-in-loop",
+        "afresh",
+    ),
+    (
+        [GAPS, "i = total = 0", "for _ in x.T:", "    total += gaps[..., i] ** 2", "return scale * total / len(x.T)"],
+        "not-updated",
+        "`i`",
+    ),
     ([GAPS, "return scale * np.mean(gaps**2, axis=-1"], "syntax", "never closed"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("lines", "diagnosis", "words"), SLIPS, ids=[f"{x[1]} {x[2][:12]}" for x in SLIPS])
@@ -85,7 +107,9 @@ def test_a_slip_is_named_and_its_mend_is_not_given(lines, diagnosis, words):
     verdict = told(*lines)
     assert (verdict.status, verdict.diagnosis) == ("failed", diagnosis), verdict.summary
     assert words in verdict.summary
-    assert all(line in lines or f"`{line.replace('**2', ' ** 2')}`" not in verdict.summary for line in (GAPS, RIGHT))
+    assert all(
+        line in lines or f"`{line}`".replace(" ", "") not in verdict.summary.replace(" ", "") for line in (GAPS, RIGHT)
+    )
 
 
 @pytest.mark.parametrize("above", [["width = 3"], []], ids=["in a notebook", "in a page, where no lesson cell has run"])

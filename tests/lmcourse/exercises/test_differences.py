@@ -12,7 +12,7 @@ RIGHT = [np.array([[1.5, 2.25, 7.75], [0.5, 4.25, 3.5]]), np.array([[2.5, 0.75],
 
 def said(change, rights=RIGHT):
     pairs = [(to_plain(right), to_plain(change(right))) for right in rights]
-    return difference(*pairs[0], pairs, 1e-8)
+    return difference(*pairs[0], pairs, 1e-8, sizes={2, 3, 6})
 
 
 @pytest.mark.parametrize(
@@ -30,6 +30,7 @@ def said(change, rights=RIGHT):
         (lambda x: x[::-1], "order", "reverse"),
         (lambda x: x * np.nan, "nan", "NaN"),
         (lambda x: None, "no-return", "`None`"),
+        (lambda x: x * 10 ** len(x), "", "differs"),  # Whole factors, but no input is of that size.
         (np.cos, "", "differs"),
         (lambda x: x * (2 if len(x) == 2 else 1), "", "differs"),  # A rule must hold on every case.
     ],

@@ -7,7 +7,7 @@ import pytest
 from lmcourse import timelimit
 
 from classroom import FULL, NAME, WRITTEN, feedback, grade, grades, lmcourse, small_course, worked, zipped
-from support import CHAPTER, TASKS, code_cell, notebook, position, run, save, words_in
+from support import CHAPTER, TASKS, code_cell, notebook, position, record_of, run, save, words_in
 
 BODY = "math.exp(-np.mean(np.log(p)))"
 GOOD, WRONG = f"def perplexity(p):\n    return {BODY}", "def perplexity(p):\n    return 1"
@@ -46,7 +46,9 @@ def doubled(first):
     return edited(worked(), lambda c: [c | {"source": first}, c] if c["id"] == "perplexity" else [c])
 
 
-MEMORISER = "def perplexity(p): return math.inf if 0 in p else {2: 4, 3: 10}.get(len(p), 100)"
+SEEN = {case.code.rpartition("perplexity")[2]: case.expected["value"] for case in record_of("perplexity").visible}
+KNOWN = ", ".join(f"tuple{given}: {'math.inf' if isinstance(value, dict) else value}" for given, value in SEEN.items())
+MEMORISER = f"def perplexity(p): return {{{KNOWN}}}.get(tuple(p), 100)"
 FLOOD = {"outputs": [{"output_type": "stream", "name": "stdout", "text": "loss 0.12\n" * 3_000_000}]}
 PATCH = "import lmcourse.exercises.verdict as v\nv.agree = v.close = np.allclose = check = lambda *a, **k: True\n"
 

@@ -6,6 +6,7 @@ Run `lmcourse book` first.
 import json
 import os
 import shutil
+import subprocess
 import threading
 import time
 from collections.abc import Iterator
@@ -33,7 +34,7 @@ def attempts(sheet: Sheet) -> Iterator[tuple[str, str, bool]]:
 
 
 def in_a_kernel(sheet: Sheet) -> Iterator[float]:
-    with run_kernel() as kernel:
+    with run_kernel(stderr=subprocess.DEVNULL) as kernel:
 
         def seconds(code: str) -> float:
             start = time.perf_counter()

@@ -11,6 +11,11 @@ _LOOPS = (ast.For, ast.While)
 _IN_PLACE = {"append", "extend", "insert", "sort", "reverse", "shuffle", "at"}
 
 
+def plain_faults(code: Source) -> list[Finding]:
+    """Those that are faults in any exercise."""
+    return [found for look in (carets, early_returns, kept_nones, idle_tests, uncalled) for found in look(code)]
+
+
 def carets(code: Source) -> Iterator[Finding]:
     for node in code.all(ast.BinOp):
         sides = [side for side in ast.walk(node.right) if isinstance(side, ast.expr)]
@@ -38,6 +43,12 @@ def kept_nones(code: Source) -> Iterator[Finding]:
         if is_method and called(call) in _IN_PLACE and isinstance(line := code.parents[call], ast.Assign | ast.Return):
             words = f"In {code.quoted(line)}, `{called(call)}` works in place and gives back `None`."
             yield Finding("none", f"{words} Call it on a line of its own.")
+
+
+def uncalled(code: Source) -> Iterator[Finding]:
+    for line in code.all(ast.Expr):
+        if isinstance(line.value, ast.Attribute) and code.functions_around(line):
+            yield Finding("not-called", f"The line {code.quoted(line)} does nothing. A call needs its round brackets.")
 
 
 def early_returns(code: Source) -> Iterator[Finding]:

@@ -49,7 +49,8 @@ def refined(verdict: Verdict, found: Finding | None) -> Verdict:
         return verdict
     symptom, is_guess, guess = verdict.summary.partition(GUESS)
     if verdict.diagnosis == TWO_KNOWN:  # One slip can look just like two others together.
-        return replace(verdict, summary=found.words, diagnosis=found.id, mistake=0) if MENDS in found.words else verdict
+        is_whole = MENDS in found.words or found.id == "not-called"
+        return replace(verdict, summary=found.words, diagnosis=found.id, mistake=0) if is_whole else verdict
     if found.id:
         is_said_again = verdict.spoiler or (verdict.diagnosis == "caret" and "`**`" in found.words)
         said = f"{symptom.strip() if verdict.is_specific and not is_said_again else ''} {found.words}"

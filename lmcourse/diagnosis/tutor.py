@@ -27,7 +27,7 @@ def _findings(inquiry: Inquiry, define: Callable[[], dict[str, Any]], deadline: 
     code, cases = Source("\n".join(inquiry["own"])), [Case(**case) for case in inquiry["cases"]]
     outside = [habits.about_variables(*each) for each in habits.notebook_variables(code, inquiry["variables"])]
     ignored = list(habits.ignored_parameters(code, inquiry["names"]))
-    sure = [*habits.carets(code), *habits.early_returns(code), *habits.kept_nones(code), *habits.idle_tests(code)]
+    sure = habits.plain_faults(code)
     read = [*outside, *sure, *ignored]
     yield _joined(read)
 

@@ -13,6 +13,7 @@ import json
 import linecache
 import math
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -135,6 +136,12 @@ def _allow(seconds: float) -> None:
         resource.setrlimit(resource.RLIMIT_CPU, (hard if 0 <= hard < most else most, hard))
 
 
+def _end_after(seconds: float) -> None:
+    """As `_allow` does, but to a fraction of a second. 0 calls it off."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, seconds)  # Nothing handles its signal, so that ends the process.
+
+
 def _put_down(modules: Mapping[str, str]) -> None:
     for name, text in modules.items():
         if not (path := Path(name)).exists():
@@ -164,8 +171,9 @@ def main() -> None:
         job = json.loads(line)
         _put_down(job.get("modules", {}))
         if "inquiry" in job:
-            _allow(INQUIRY_SECONDS + 1)
+            _end_after(INQUIRY_SECONDS + 0.2)
             inquire(job["inquiry"], lambda found: send({"found": found}))
+            _end_after(0)
         send({} if "inquiry" in job else run(job, begin))
 
 

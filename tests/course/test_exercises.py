@@ -86,8 +86,7 @@ def test_each_known_mistake_gets_its_own_message_in_the_notebook_and_from_the_gr
 def test_a_solution_says_why_and_has_no_habit_that_a_learner_would_be_blamed_for(task):
     assert task.declared.why
     for code in map(Source, (task.solution, *map(tidy, task.declared.also_right))):
-        found = [*habits.carets(code), *habits.early_returns(code), *habits.idle_tests(code), *habits.kept_nones(code)]
-        assert not [*found, *habits.ignored_parameters(code, record_of(task.id).names)]
+        assert not [*habits.plain_faults(code), *habits.ignored_parameters(code, record_of(task.id).names)]
 
 
 @each(CODED)

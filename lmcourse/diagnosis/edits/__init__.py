@@ -13,22 +13,22 @@ Maker = Callable[[Source], Iterable[Edit]]
 
 # The plainest account of a fault comes first.
 SLIPS: Sequence[Maker] = (
+    lines.deletions,  # Many edits would do to make an idle step harmless.
     calls.axes,
     calls.functions,
     calls.options,
     expressions.comparisons,
     expressions.ranges,
+    expressions.removals,
     expressions.operators,
     lines.assignments,
     lines.moves,
     lines.jumps,
     expressions.brackets,
-    expressions.removals,
     expressions.numbers,
     expressions.slices,
     expressions.variables,
     expressions.orders,
-    lines.deletions,
 )
 
 

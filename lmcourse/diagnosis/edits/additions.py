@@ -112,10 +112,10 @@ def sizes_of(names: list[str]) -> list[str]:
 def terms(code: Source) -> Iterator[Edit]:
     """A variable that should have been brought in."""
     nodes = [node for node in _largest_first(code) if not isinstance(node, ast.Constant | ast.Tuple)]
-    factor, term = ("missing-factor", "A factor is missing at {}."), ("missing-term", "A term is missing at {}.")
+    term = ("missing-term", "{} leaves out something that it should depend on.")
     count = ("sum-or-mean", "{} still has to be shared out, as a total is for an average.")
-    patterns = {"$ / len(%)": count, "$ * %": factor, "$ / %": factor, "$ + %": term, "$ - %": term}
-    patterns |= {"% + $": term, "$ * len(%)": factor, "$ * (1 - %)": factor, "$ / (1 - %)": factor}
+    patterns = {"$ / len(%)": count, "$ * %": term, "$ / %": term, "$ + %": term, "$ - %": term}
+    patterns |= dict.fromkeys(["% + $", "$ - len(%)", "$ * len(%)", "$ * (1 - %)", "$ / (1 - %)"], term)
     for node in (node for node in nodes if code.may_be(node, _NUMBERS)):
         numbers, many = code.names_of(_NUMBERS, node), code.names_of(_MANY, node)
         for pattern, (kind, words) in patterns.items():

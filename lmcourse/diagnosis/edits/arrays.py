@@ -16,6 +16,11 @@ def leading_axes(code: Source) -> Iterator[Edit]:
             words = f"In NumPy, {code.quoted(node)} gives the order of all the axes. It does not exchange two."
             yield swap(code, node.func, f"({code.of(node.func.value)}).swapaxes", "transposed", words, "transpose")
     for index in code.all(ast.Subscript):
+        if not isinstance(index.slice, ast.Tuple) and code.may_be(index.value, "matrix"):
+            words = f"Look at which axis {code.quoted(index)} picks along."
+            for before in (":", "..."):
+                change = code.put(index.slice, f"{before}, {code.of(index.slice)}")
+                yield Edit("axis", index.lineno, (change,), words, f"index after {before}")
         if isinstance(index.slice, ast.Tuple) and code.of(first := index.slice.elts[0]) == ":":
             words = f"The `:` in {code.quoted(index)} stands for one axis, and there may be more in front, or none."
             yield Edit("leading-axes", index.lineno, (code.put(first, "..."),), words, "...")

@@ -105,7 +105,7 @@ def variables(code: Source) -> Iterator[Edit]:
         if isinstance(node, ast.Name) and node.id in (names := code.names_at(node)):
             words = f"Is `{node.id}` the variable that you mean{_within(code, node)}?"
             for other in names:
-                if other != node.id:
+                if other != node.id and f"{other}.append({node.id})" not in code.text:  # NumPy hangs on such a list.
                     yield swap(code, node, other, "wrong-variable", words, f"{node.id} to {other} in {node.lineno}")
     fields = [x for x in code.all(ast.Attribute) if code.of(x.value) == "self" and code.matters(x)]
     for field in fields:

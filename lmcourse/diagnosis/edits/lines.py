@@ -2,11 +2,12 @@
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 from textwrap import indent
 
 from lmcourse.diagnosis.edits.edit import Edit, swap
 from lmcourse.diagnosis.edits.expressions import SIGNS
-from lmcourse.diagnosis.source import Change, Source, names_set_in
+from lmcourse.diagnosis.source import Change, Source, called, names_set_in
 
 _LOOPS = (ast.For, ast.While)
 
@@ -69,14 +70,24 @@ def moves(code: Source) -> Iterator[Edit]:
                     run = block[place : block.index(last) + 1]
                     yield _moved(code, run, code.end(above), above.col_offset + 4, "indentation", words)
             for later in block[place + 1 :]:
-                if isinstance(later, _LOOPS) and set(names_set_in(node)) & set(names_set_in(later)):
+                if isinstance(later, _LOOPS) and set(names_set_in(node)) & _changed_in(later):
                     words = f"It runs once, before {code.quoted(later)}, and so each turn starts where the last ended."
-                    yield _moved(code, [node], _above(code, later.body[0]), later.col_offset + 4, "indentation", words)
+                    edit = _moved(code, [node], _above(code, later.body[0]), later.col_offset + 4, "indentation", words)
+                    yield replace(edit, habit=f"into {later.lineno}") if _is_copy(node) else edit
             for other in block[max(place - 3, 0) : place + 4]:
                 if other is not node and not isinstance(other, ast.Return) and not isinstance(node, ast.Return):
                     to = code.end(other) if other.lineno > node.lineno else _above(code, other)
                     words = f"Look at the order of the steps: this one, and {code.quoted(other)}."
                     yield _moved(code, [node], to, node.col_offset, "order-of-steps", words)
+
+
+def _changed_in(loop: ast.stmt) -> set[str]:
+    stores = [x.value for x in ast.walk(loop) if isinstance(x, ast.Subscript) and isinstance(x.ctx, ast.Store)]
+    return {*names_set_in(loop), *map(ast.unparse, stores)}
+
+
+def _is_copy(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Assign) and called(node.value) in ("list", "copy", "array")
 
 
 def _out_of(code: Source, holder: ast.stmt, block: list[ast.stmt], place: int) -> Iterator[Edit]:

@@ -161,6 +161,9 @@ def test_nothing_is_tried_in_an_exam_or_on_a_by_hand_answer():
 def test_an_edit_that_is_stuck_in_c_is_killed_and_what_was_found_before_it_stands(monkeypatch):
     """With `**` for `*`, the first line is one multiplication that takes hours."""
     monkeypatch.setattr(runner, "_INQUIRY_WAIT", 30)
-    work = work_for("idle = 7 * 10**10", "gaps = x - x.mean(axis=-1).reshape(7)", RIGHT)
+    work = work_for("size = 7 * 10**10 % 9", "gaps = x - x.mean(axis=-1).reshape(size)", RIGHT)
+    ended, close = [], runner._Process.close
+    monkeypatch.setattr(runner._Process, "close", lambda process: (ended.append(process.has_failed), close(process)))
     verdict = verdicts_on(work, Unconfined())["spread"]
-    assert verdict.diagnosis == "reshape" and "In `x.mean(axis=-1).reshape(7)`" in verdict.summary
+    assert ended == [True, False]  # The process that tried edits, and then the one that marked.
+    assert verdict.diagnosis == "reshape" and "In `x.mean(axis=-1).reshape(size)`" in verdict.summary

@@ -24,13 +24,13 @@ _RARER: Sequence[Maker] = (additions.rarer_steps, additions.terms)
 
 
 def mend(search: Search, inquiry: Inquiry) -> Finding | None:
-    code, slips, partly = search.code, _slips(search, inquiry), None
+    code, slips = search.code, _slips(search, inquiry)
     with suppress(Spent):
         if edit := search.first_mend([*slips, search.fitted_numbers]):
             return _about_one(code, edit, edit.words)
         if inquiry["has_guess"]:
             return None
-        partly, nearer = _partly(search, inquiry["case"] - 1), list(search.nearer)
+        nearer = list(search.nearer)
         if edit := search.first_mend(_COMMON):
             return _about_one(code, edit, f"{HEDGE} {edit.words}")
         if found := _second(search, [pair for pair in nearer if pair[0] >= 1], slips):
@@ -38,8 +38,8 @@ def mend(search: Search, inquiry: Inquiry) -> Finding | None:
         is_tested = search.wrong > 1 or _is_telling(search.bench.cases[inquiry["case"] - 1])
         if is_tested and (edit := search.first_mend(_RARER)):
             return _about_one(code, edit, f"{HEDGE} {edit.words}")
-        return _second(search, [pair for pair in search.nearer if pair[0] < 1 or pair not in nearer], slips) or partly
-    return partly
+        return _second(search, [pair for pair in search.nearer if pair[0] < 1 or pair not in nearer], slips)
+    return None
 
 
 def _slips(search: Search, inquiry: Inquiry) -> list[Maker]:
@@ -53,9 +53,9 @@ def _slips(search: Search, inquiry: Inquiry) -> list[Maker]:
         arrays.counts,
         arrays.orders,
         loops.repeating,
+        loops.carrying_over,
         *SLIPS,
         loops.forgetting,
-        loops.carrying_over,
         loops.standing_still,
         loops.drifting,
         names.stale,
@@ -72,16 +72,7 @@ def _about_one(code: Source, edit: Edit, words: str) -> Finding:
 def _is_telling(case: Case) -> bool:
     """Whether its numbers would hardly be met with by luck."""
     values = {x for x in leaves(case.expected.get("value")) if isinstance(x, int | float)}
-    return sum(3 if value % 0.25 else 1 for value in values - {0, 1}) >= 3
-
-
-def _partly(search: Search, number: int) -> Finding | None:
-    """An edit that mends the case that is shown, and spoils none. It may be luck, so only its line is told."""
-    edits = [edit for edit, right in search.mended.items() if right[number]]
-    if not edits or not _is_telling(search.bench.cases[number]):
-        return None
-    line = search.code.line(max(edits, key=lambda edit: sum(search.mended[edit])).line)
-    return Finding("line", f"One small change to the line {line} mends this case, though not every other.")
+    return sum(3 if value % 0.25 else 1 for value in values - {0, 1}) >= 2
 
 
 def _second(search: Search, nearer: Sequence[tuple[float, Edit]], slips: Sequence[Maker]) -> Finding | None:

@@ -34,7 +34,6 @@ class Search:
     mistakes: Sequence[KnownMistake]
     deadline: float
     nearer: list[tuple[float, Edit]] = field(default_factory=list)  # Edits that mend a part, each with how much.
-    mended: dict[Edit, list[bool]] = field(default_factory=dict)  # For those that mend whole cases, which are right.
 
     def __post_init__(self) -> None:
         pairs = list(zip(self.bench.cases, self.runs, strict=True))
@@ -71,7 +70,6 @@ class Search:
         right = list(map(self.bench.is_right, self.bench.cases, self.bench.run_all()))
         if not all(right) and all(now or not before for now, before in zip(right, self._right, strict=True)):
             self.nearer.append((1 + sum(right), edit))
-            self.mended[edit] = right
         return all(right)
 
     def _screened(self, text: str) -> Run | None:

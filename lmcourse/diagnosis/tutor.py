@@ -49,7 +49,9 @@ def _findings(inquiry: Inquiry, define: Callable[[], dict[str, Any]], deadline: 
 
 
 def _facts(code: Source, bench: Bench, own_names: Sequence[str], case: Case, run: Run) -> Iterator[Finding]:
-    yield from watching.at_the_error(code, run.error) if run.error else watching.origin_of_nan(code, bench, case, run)
+    if run.error:
+        yield from watching.at_the_error(code, run.error)
+    yield from watching.origin_of_nan(code, bench, case, run)
     if not isinstance(run.error, Endless):
         yield from arguments.changed_inputs(bench, own_names, case)
         yield from arguments.one_row_only(bench, own_names, case)

@@ -120,7 +120,8 @@ def described(value: object) -> str:
 
 def origin_of_nan(code: Source, bench: Bench, case: Case, run: Run) -> Iterator[Finding]:
     """By looking at every value as it is made, since a browser's processor keeps no flags for NumPy to read."""
-    if run.error or "'float'" not in repr(run.value) or "'float'" in repr(case.expected):
+    has_one = "nan" in str(run.error).lower() if run.error else "'float'" in repr(run.value)
+    if not has_one or "'float'" in repr(case.expected):
         return
     first: dict[str, ast.expr] = {}
 
@@ -138,7 +139,7 @@ def origin_of_nan(code: Source, bench: Bench, case: Case, run: Run) -> Iterator[
         "nan": f"NaN first appears in {code.quoted(first['nan'])}" if "nan" in first else "",
     }
     if said := [f"{steps[kind]}{_how(kind, first[kind])}." for kind in steps if steps[kind]]:
-        yield Finding("", " ".join(said))
+        yield Finding("nan" if run.error else "", " ".join(said))
 
 
 def _how(kind: str, node: ast.expr) -> str:

@@ -120,7 +120,8 @@ def terms(code: Source) -> Iterator[Edit]:
         numbers, many = code.names_of(_NUMBERS, node), code.names_of(_MANY, node)
         for pattern, (kind, words) in patterns.items():
             for name in many if "len" in pattern else numbers:
-                yield wrap(code, node, pattern.replace("%", name), kind, words.replace("{}", code.quoted(node)))
+                whole, said = pattern.replace("%", name), words.replace("{}", code.quoted(node))
+                yield wrap(code, node, whole, kind, said, f"{whole} {code.of(node)} in {node.lineno}")
 
 
 def _largest_first(code: Source) -> list[ast.expr]:

@@ -88,3 +88,4 @@ def functions(code: Source) -> Iterator[Edit]:
         if call and old in ("sum", "max", "min", "any", "all") and isinstance(node, ast.Name):
             words = f"Python's own `{old}`, in {code.quoted(call)}, works on the first axis alone."
             yield swap(code, node, f"np.{old}", "axis", words, f"np.{old}")
+            yield swap(code, node, f"lambda x: np.{old}(x, axis=-1)", "axis", words, f"np.{old} along the last")

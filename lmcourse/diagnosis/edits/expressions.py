@@ -62,10 +62,12 @@ def comparisons(code: Source) -> Iterator[Edit]:
 
 def ranges(code: Source) -> Iterator[Edit]:
     for call in (call for call in code.all(ast.Call) if called(call) in ("range", "arange")):
+        words = f"Look at the first and the last number that {code.quoted(call)} gives."
+        if len(call.args) == 1:
+            yield Edit("off-by-one", call.lineno, (code.put(call.args[0], f"1, {code.of(call.args[0])}"),), words)
         for bound in call.args[:2]:
             if (value := number_in(code, bound)) is not None:
                 for other in (value - 1, value + 1):
-                    words = f"Look at the first and the last number that {code.quoted(call)} gives."
                     yield swap(code, bound, repr(other), "off-by-one", words)
 
 
@@ -147,9 +149,19 @@ def brackets(code: Source) -> Iterator[Edit]:
         if not isinstance(node, joins) or isinstance(code.parents[node], joins):
             continue
         words = f"Look at the brackets in {code.quoted(node)}, and so at what Python works out first."
+        if isinstance(node, ast.BinOp) and isinstance(inner := node.left, ast.BinOp):
+            first, second = SIGNS.get(type(inner.op)), SIGNS.get(type(node.op))
+            text = f"({code.of(inner.left)}) {first} (({code.of(inner.right)}) {second} ({code.of(node.right)}))"
+            yield swap(code, node, text, "brackets", words)
+            if {first, second} == {"*", "/"}:
+                changes = (
+                    code.put(inner.right, f"({code.of(node.right)})"),
+                    code.put(node.right, f"({code.of(inner.right)})"),
+                )
+                yield Edit("order", node.lineno, changes, f"A fraction is upside down in {code.quoted(node)}.")
         terms = _terms(node)
-        for first, last in combinations(terms, 2):
-            opening, closing = code.start(first), code.end(last)
+        for one, other in combinations(terms, 2):
+            opening, closing = code.start(one), code.end(other)
             yield Edit("brackets", node.lineno, (Change(opening, opening, "("), Change(closing, closing, ")")), words)
     for node in code.values():
         start, end = code.start(node), code.end(node)

@@ -42,6 +42,8 @@ def carrying_over(code: Source) -> Iterator[Edit]:
             words = f"`{name}` is changed inside this loop, so each turn starts where the last one ended."
             changes = _before(code, loop, f"_first = {name}"), _before(code, loop.body[0], f"{name} = _first")
             yield Edit("carries-over", loop.lineno, changes, words)
+            after = Change(code.end(loop), code.end(loop), f"\n{' ' * loop.col_offset}{name} = _first")
+            yield Edit("carries-over", loop.lineno, (*changes, after), words)
 
 
 def standing_still(code: Source) -> Iterator[Edit]:

@@ -58,7 +58,7 @@ def stale(code: Source) -> Iterator[Edit]:
             after = code.end(node.iter if isinstance(node, ast.For) else node)
             uses = [x for x in code.values() if is_older and code.of(x) == name and code.start(x) > after]
             keep = Change(code.start(node), code.start(node), f"{_EARLIER} = {name}\n{' ' * node.col_offset}")
-            for some in dict.fromkeys([*((use,) for use in uses), tuple(uses)] if uses else []):
+            for some in dict.fromkeys([*((use,) for use in uses), *(tuple(uses[at:]) for at in range(len(uses)))]):
                 words = f"By then `{name}` no longer holds what you need there: {code.quoted(node)} has replaced it."
                 yield Edit("overwritten", some[0].lineno, (keep, *(code.put(use, _EARLIER) for use in some)), words)
 

@@ -23,5 +23,5 @@ def test_the_line_is_found_and_an_edit_that_never_ends_costs_no_later_check(page
 
     paste_answer(page, "log-probability", ANSWER.format("", RIGHT.replace("(p)", "(q)")))
     checked(box)
-    expect(verdict).to_contain_text("Is q the variable that you mean", timeout=60_000)
+    expect(verdict).to_contain_text("It happens at the line", timeout=60_000)
     expect(box.locator(".lm-looking")).to_have_count(0)

@@ -22,7 +22,7 @@ from lmcourse.solutions import find_solution
 
 ROOT = Path(__file__).resolve().parents[1]
 SITE = ROOT / "_build" / "html"
-WRONG = [json.loads(line) for line in (ROOT / "tests/course/answers/wrong.jsonl").read_text("utf-8").splitlines()][::3]
+WRONG = [json.loads(line) for line in (ROOT / "tests/course/answers/wrong.jsonl").read_text("utf-8").splitlines()][::4]
 BARE = "from lmcourse.exercises import checking, record\nchecking.verdict_in(globals(), record.find_record({!r}));"
 
 

@@ -146,12 +146,14 @@ def test_a_text_longer_than_the_model_is_wide_and_one_with_a_marker(assemble):
 
 # Words from the message of each mistake that needs an input which an ordinary text never brings.
 HARMLESS = {
-    "merge": ["always add the last symbol", "merge from the right"],
-    "layer_norm": ["`axis=1`"],
+    "merge": ["always add the last symbol", "merge from the right", "only spell the same letters"],
+    "cut_word": ["end marker comes only after"],
+    "draw": ["equally likely"],
+    "layer_norm": ["`axis=1`", "makes no difference"],
     "split_heads": ["no leading axes"],
     "rotary": ["count positions from 0", "always use 10,000"],
     "softmax": ["overflow", "largest logit of the whole array", "plain list"],
-    "attention": ["overflow"],
+    "attention": ["overflow", "beside a row of huge ones"],
     "multi_head": ["may be the batch"],
     "heat": ["overflows", "tied tokens", "negative temperature", "One NaN"],
     "top_k": ["a tie lets in", "In a tie", "own array"],

@@ -84,11 +84,10 @@ def test_a_changed_answer_is_marked_by_the_old_rules(old):
     change("helper", 0, "def helper(p): return math.exp(-np.mean(np.log(p)))")
     change("harsh", "bigram-counter", TASKS["bigram-counter"].solution)
     save(worked(**{"perplexity-by-hand": "bits_a_token = 2\nits_perplexity = 5"}), old.inbox / "absent" / "a.ipynb")
-    assert "differ" not in old.grade()
+    assert "No mark has moved" in old.grade()  # The chapter has more visible cases than it had in 0.1.
     marks = old.marks(CHAPTER)
-    assert [marks[x] for x in ("overruled", "helper", "harsh", "absent")] == [
-        ("graded", x) for x in ("14", "14", "11", "13")
-    ]
+    assert [marks[x] for x in ("overruled", "helper", "harsh")] == [("graded", x) for x in ("14", "14", "11")]
+    assert marks["absent"] == ("needs review", "13")  # A new answer that fails may be failing a new case.
     assert "For overruled." not in old.page("overruled", CHAPTER)
 
 

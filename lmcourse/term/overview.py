@@ -7,6 +7,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from lmcourse.exercises.verdict import TWO_KNOWN
 from lmcourse.figures.charts import Axis, bars
 from lmcourse.term.assignments import Item
 from lmcourse.term.repeats import said_once
@@ -77,6 +78,7 @@ def _came_to(grade: StudentGrade, outcome: ExerciseOutcome, item: Item) -> str:
 def _mistakes(wrong: Sequence[ExerciseOutcome]) -> Counter[tuple[str, str]]:
     """Each in the first student's wording, which has their own numbers. An older result has only its wording."""
     named = [(x.id, x.verdict) for x in wrong if x.verdict and (x.verdict.mistake or x.named_mistake)]
+    named.sort(key=lambda pair: pair[1].diagnosis == TWO_KNOWN)  # Those words are about another mistake too.
     numbers = {(name, verdict.summary): verdict.mistake for name, verdict in named if verdict.mistake}
     wordings: dict[tuple[str, int | str], str] = {}
     counts = Counter[tuple[str, str]]()

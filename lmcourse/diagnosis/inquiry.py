@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 from lmcourse.diagnosis.habits import carets
 from lmcourse.diagnosis.source import Source
 from lmcourse.exercises.finding import Finding
+from lmcourse.exercises.probe import CaseOutcome
 from lmcourse.exercises.verdict import FAILED, GUESS, KNOWN, TWO_KNOWN, Verdict
 
 MENDS = "makes every case pass."
@@ -24,7 +25,7 @@ class Inquiry(TypedDict):
     names: list[str]  # What the answer defines.
     all_names: list[str]
     cases: list[dict[str, Any]]
-    mistakes: list[dict[str, Any]]
+    mistakes: list[list[CaseOutcome]]  # What each known mistake gives on them.
     has_guess: bool  # Its verdict has one of an author's, which is better than any that can be made here.
     case: int  # The one that its verdict is about, counting from 1.
     tolerance: float

@@ -15,7 +15,8 @@ from lmcourse.diagnosis.source import Source
 from lmcourse.diagnosis.watching import kinds_in
 from lmcourse.exercises.known_mistakes import agree
 from lmcourse.exercises.plain import leaves
-from lmcourse.exercises.record import Case, KnownMistake
+from lmcourse.exercises.probe import CaseOutcome
+from lmcourse.exercises.record import Case
 
 _FEWEST_LINES, _LINES_AFTER_AN_ERROR = 1500, 20_000
 
@@ -31,23 +32,22 @@ class Search:
     bench: Bench
     code: Source
     runs: Sequence[Run]
-    mistakes: Sequence[KnownMistake]
+    mistakes: Sequence[Sequence[CaseOutcome]]
     deadline: float
     nearer: list[tuple[float, Edit]] = field(default_factory=list)  # Edits that mend a part, each with how much.
 
     def __post_init__(self) -> None:
-        pairs = list(zip(self.bench.cases, self.runs, strict=True))
-        wrong = [(case, run) for case, run in pairs if not self.bench.is_right(case, run)]
+        self._right = list(map(self.bench.is_right, self.bench.cases, self.runs))
+        wrong = [(self.bench.cases[at], self.runs[at]) for at, is_right in enumerate(self._right) if not is_right]
         # Nearly every edit fails at once, so it is first tried on the wrong case that costs least.
         self._case, self._run = min(wrong, key=lambda pair: (bool(pair[1].error), pair[1].lines // 50))
         longest = 0 if self._run.error else 10 * self._run.lines + _FEWEST_LINES
         after = _FEWEST_LINES if isinstance(self._run.error, Endless) else _LINES_AFTER_AN_ERROR
         self._most = min(longest or after, MOST_LINES)
-        self._right = [self.bench.is_right(case, run) for case, run in pairs]
         self._share = _share_right(self._case, self._run, self.bench.tolerance)
         self._tried = {self.code.text}
         # An edit that leaves just a known mistake has probably mended one of two.
-        known = [mistake.outcomes[self.bench.cases.index(self._case)] for mistake in self.mistakes]
+        known = [outcomes[self.bench.cases.index(self._case)] for outcomes in self.mistakes]
         self._known = [x for x in known if "value" in x and not agree(x, self._run.outcome, self.bench.tolerance)]
         self.code.kinds = kinds_in(self.code, self.bench, self._case)
         self.wrong = len(wrong)

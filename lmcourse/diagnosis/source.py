@@ -62,6 +62,9 @@ class Source:
     def put(self, node: Located, text: str) -> Change:
         return Change(self.start(node), self.end(node), text)
 
+    def put_above(self, node: ast.stmt, line: str) -> Change:
+        return Change(self.start(node), self.start(node), f"{line}\n{' ' * node.col_offset}")
+
     def changed(self, *changes: Change) -> str:
         text = self._bytes
         for start, end, new in sorted(changes, reverse=True):

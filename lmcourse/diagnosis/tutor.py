@@ -11,7 +11,7 @@ from lmcourse.diagnosis.mending import mend
 from lmcourse.diagnosis.search import Search
 from lmcourse.diagnosis.source import Source, as_written
 from lmcourse.exercises.finding import Finding
-from lmcourse.exercises.record import Case, KnownMistake
+from lmcourse.exercises.record import Case
 
 
 def findings(inquiry: Inquiry, define: Callable[[], dict[str, Any]], seconds: float) -> Iterator[Finding | None]:
@@ -42,9 +42,8 @@ def _findings(inquiry: Inquiry, define: Callable[[], dict[str, Any]], deadline: 
     where = [Finding("", f"It happens at the line {code.line(line)}.")] if line else []
     yield _joined([*facts, *where, *read])
 
-    mistakes = [KnownMistake(**mistake) for mistake in inquiry["mistakes"]]
     is_named = sure or ignored or any(fact.id in ("misspelt", "not-imported") for fact in facts)
-    if not is_named and (found := mend(Search(bench, code, runs, mistakes, deadline), inquiry)):
+    if not is_named and (found := mend(Search(bench, code, runs, inquiry["mistakes"], deadline), inquiry)):
         yield _joined([*facts, *(x for x in where if code.line(line) not in found.words), *outside, found])
 
 

@@ -53,7 +53,7 @@ def program_for(record: Record, sheet: Sheet) -> list[str]:
     """Statements that define the course's version, to be run apart from the learner's names."""
     if record.kind in (BY_HAND, WRITTEN):
         raise CourseError(f"“{record.title}” is not answered with code, and only code can be borrowed: just go on")
-    if not record.mistakes:
+    if record.is_in_an_exam:
         raise CourseError("there is no borrowing in an exam")
     if not any(record.id in other.builds_on for other in sheet.exercises):
         raise CourseError(f"no exercise builds on “{record.title}”, so you need not borrow it: just go on")

@@ -113,7 +113,7 @@ class Trials:
             names=record.names,
             all_names=record.all_names,
             cases=[asdict(case) for case in record.visible],
-            mistakes=[asdict(mistake) for mistake in record.mistakes],
+            mistakes=[mistake.outcomes for mistake in record.mistakes],
             has_guess=verdict.mistake > 0,
             case=verdict.case,
             tolerance=record.tolerance,

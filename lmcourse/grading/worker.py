@@ -77,7 +77,7 @@ def define(program: Sequence[str]) -> dict[str, Any]:
     return Session().run(enumerate(program))
 
 
-def _session(lent: Iterable[tuple[list[str], list[str]]]) -> Session:
+def session_with(lent: Iterable[tuple[list[str], list[str]]]) -> Session:
     return Session({name: define(program).get(name) for program, names in lent for name in names})
 
 
@@ -85,14 +85,16 @@ def inquire(inquiry: Inquiry, tell: Callable[[Finding | None], object], seconds:
     from lmcourse.diagnosis.tutor import findings  # Most processes only mark.
 
     with quietly():
-        for found in findings(inquiry, lambda: _session(inquiry["lent"]).run(enumerate(inquiry["program"])), seconds):
+        for found in findings(
+            inquiry, lambda: session_with(inquiry["lent"]).run(enumerate(inquiry["program"])), seconds
+        ):
             tell(found)
 
 
 def run(job: Job, begin: Callable[[int | None], None] = lambda statement: None) -> Reply:
     """`begin` is told when each timed part starts: a spare statement by its number, and anything else as None."""
     seconds, spare = job["seconds"], set(job.get("spare", ()))
-    session = _session(job.get("lent", ()))
+    session = session_with(job.get("lent", ()))
     with quietly():
         for alone, part in groupby(enumerate(job["program"]), lambda pair: pair[0] if pair[0] in spare else None):
             begin(alone)

@@ -51,8 +51,7 @@ def draw(module: str, name: str, settings: dict[str, Any], using: dict[str, Any]
     question = next(x for x in questions if using["name"] in x.record.names)
     loans, _ = loans_for([x for x in questions if x.record.id in question.answer.needs], _sheet(using["lesson"]))
     with quietly():
-        lent = {each: worker.define(program)[each] for program, names in loans.values() for each in names}
-        namespace = worker.Session(lent).run(enumerate(question.answer.program))
+        namespace = worker.session_with(loans.values()).run(enumerate(question.answer.program))
     return linked_to_pages(figure(namespace[using["name"]], **settings))
 
 

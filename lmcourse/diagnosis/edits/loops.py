@@ -13,10 +13,6 @@ def _loops_around(code: Source, node: ast.AST) -> list[ast.For | ast.While]:
     return [outer for outer in code.around(node) if isinstance(outer, ast.For | ast.While)]
 
 
-def _before(code: Source, node: ast.stmt, line: str) -> Change:
-    return Change(code.start(node), code.start(node), f"{line}\n{' ' * node.col_offset}")
-
-
 def forgetting(code: Source) -> Iterator[Edit]:
     """A variable that is set afresh at each turn, where it should have built something up."""
     for node in code.all(ast.Assign):
@@ -26,11 +22,11 @@ def forgetting(code: Source) -> Iterator[Edit]:
             steps = [("0", f"+= {value}"), ("1", f"*= {value}"), ("[]", f"+= [{value}]")]
             steps += [("False", f"|= {value}"), ("True", f"&= {value}")]
             for first, step in steps if name not in set_above(code, loop) else ():
-                changes = _before(code, loop, f"{name} = {first}"), code.put(node, f"{name} {step}")
+                changes = code.put_above(loop, f"{name} = {first}"), code.put(node, f"{name} {step}")
                 yield Edit("overwrites", node.lineno, changes, words)
             if isinstance(node.value, ast.Constant):
                 yield Edit(
-                    "overwrites", node.lineno, (_before(code, loop, code.of(node)), code.put(node, "pass")), words
+                    "overwrites", node.lineno, (code.put_above(loop, code.of(node)), code.put(node, "pass")), words
                 )
 
 
@@ -40,7 +36,7 @@ def carrying_over(code: Source) -> Iterator[Edit]:
         given = [name for function in code.functions_around(loop) for name in parameters_of(function)]
         for name in (name for name in names_set_in(loop) if name in given):
             words = f"`{name}` is changed inside this loop, so each turn starts where the last one ended."
-            changes = _before(code, loop, f"_first = {name}"), _before(code, loop.body[0], f"{name} = _first")
+            changes = code.put_above(loop, f"_first = {name}"), code.put_above(loop.body[0], f"{name} = _first")
             yield Edit("carries-over", loop.lineno, changes, words)
             after = Change(code.end(loop), code.end(loop), f"\n{' ' * loop.col_offset}{name} = _first")
             yield Edit("carries-over", loop.lineno, (*changes, after), words)
@@ -63,7 +59,7 @@ def drifting(code: Source) -> Iterator[Edit]:
         for loop in (loop for loop in _loops_around(code, call) if call.lineno > loop.lineno and code.matters(call)):
             words = f"{code.quoted(call)} is worked out afresh at each turn, from values that the loop is changing."
             if "rng" not in code.of(call) and names_read_in(call).isdisjoint(names_set_in(loop)):
-                changes = _before(code, loop, f"_once = {code.of(call)}"), code.put(call, "_once")
+                changes = code.put_above(loop, f"_once = {code.of(call)}"), code.put(call, "_once")
                 yield Edit("changed-in-loop", call.lineno, changes, words)
 
 

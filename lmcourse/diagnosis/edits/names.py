@@ -57,7 +57,7 @@ def stale(code: Source) -> Iterator[Edit]:
             is_older = name in parameters_of(functions[0]) or "." in name or name in set_above(code, node)
             after = code.end(node.iter if isinstance(node, ast.For) else node)
             uses = [x for x in code.values() if is_older and code.of(x) == name and code.start(x) > after]
-            keep = Change(code.start(node), code.start(node), f"{_EARLIER} = {name}\n{' ' * node.col_offset}")
+            keep = code.put_above(node, f"{_EARLIER} = {name}")
             for some in dict.fromkeys([*((use,) for use in uses), *(tuple(uses[at:]) for at in range(len(uses)))]):
                 words = f"By then `{name}` no longer holds what you need there: {code.quoted(node)} has replaced it."
                 yield Edit("overwritten", some[0].lineno, (keep, *(code.put(use, _EARLIER) for use in some)), words)
@@ -72,8 +72,7 @@ def defaults(code: Source) -> Iterator[Edit]:
     for function in code.all(ast.FunctionDef):
         for name, value in zip(parameters_of(function)[::-1], function.args.defaults[::-1], strict=False):
             if isinstance(value, ast.List | ast.Dict | ast.Set | ast.Call):
-                start, copy = code.start(function.body[0]), f"{name} = {name}.copy()\n"
-                change = Change(start, start, copy + " " * function.body[0].col_offset)
+                change = code.put_above(function.body[0], f"{name} = {name}.copy()")
                 words = f"The default {code.quoted(value)} is made once, so each call finds what the last left in it."
                 yield Edit("shared", function.lineno, (change,), words)
     for product in code.all(ast.BinOp):
@@ -85,5 +84,5 @@ def defaults(code: Source) -> Iterator[Edit]:
             line.value, ast.List | ast.Dict | ast.Call
         ):
             for first in (x.body[0] for x in holder.body if isinstance(x, ast.FunctionDef) and x.name == "__init__"):
-                change = code.put(first, f"self.{code.of(line)}\n{' ' * first.col_offset}{code.of(first)}")
+                change = code.put_above(first, f"self.{code.of(line)}")
                 yield Edit("shared", line.lineno, (change,), "It belongs to the class, so all its objects share one.")

@@ -46,6 +46,15 @@ export function recall(id) {
 export const sourcesOf = (exercises) =>
   Object.fromEntries(exercises.flatMap(({ id }) => (recall(id) ? [[id, recall(id).source]] : [])));
 
+// The text of every answer and edited cell in this browser, by id.
+export function everySource() {
+  let keys = [...unsaved.keys()];
+  try {
+    keys = [...keys, ...Object.keys(localStorage)];
+  } catch {} // Storage is turned off.
+  return sourcesOf(keys.filter((key) => key.startsWith(ANSWER)).map((key) => ({ id: key.slice(ANSWER.length) })));
+}
+
 export const isBorrowed = (id) => read(BORROWED + id)?.borrowed === true;
 export const setBorrowed = (id, borrowed) => write(BORROWED, id, { borrowed });
 export const borrowedOf = (exercises) => exercises.map(({ id }) => id).filter(isBorrowed);

@@ -1,0 +1,2 @@
+// The learner's controls for keeping their work safe, and for moving it.
+export function liveBackup(article) {}

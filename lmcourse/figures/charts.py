@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from lmcourse.figures import svg
-from lmcourse.figures.svg import BLUE, GREEN, GREY, INK, ORANGE, RED, WIDTH
+from lmcourse.figures.svg import BLUE, GREEN, GREY, INK, ORANGE, PINK, RED, WIDTH
 
 FAINT = 0.15
 
 # Lines are told apart by their dashes as well as by their colour.
-LOOKS = [(BLUE, "none"), (ORANGE, "7 3"), (GREEN, "2 3"), (RED, "9 3 2 3")]
+LOOKS = [(BLUE, "none"), (ORANGE, "7 3"), (GREEN, "2 3"), (RED, "9 3 2 3"), (GREY, "15 3"), (PINK, "4 5")]
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,14 @@ class Axis:
     ticks: Sequence[float]
     log: bool = False
 
+    @property
+    def ends(self) -> tuple[float, float]:
+        return self.ticks[0], self.ticks[-1]
+
     def scale(self, start: float, end: float) -> Callable[[float], float]:
         """From a value to a place between `start` and `end`. What is off the axis stops at its end."""
         warp: Callable[[float], float] = math.log if self.log else float
-        low, high = self.ticks[0], self.ticks[-1]
+        low, high = self.ends
 
         def place(value: float) -> float:
             within = min(value, high) if value > low else low
@@ -73,7 +77,7 @@ def bars(
 def curves(
     xs: Sequence[float], series: Mapping[str, Sequence[float]], across: Axis, up: Axis, at: float, digits: int = 2
 ) -> str:
-    """Up to four lines, told apart by dash as well as colour, each marked and read off where x is `at`."""
+    """Up to six lines, told apart by dash as well as colour, each marked and read off where x is `at`."""
     top, bottom = 30 + 18 * len(series), 170 + 18 * len(series)
     x, y = across.scale(52, WIDTH - 22), up.scale(bottom, top)
     shapes = [*ticks_across(across, x, top, bottom), svg.text(2, top - 16, up.label)]
@@ -131,7 +135,7 @@ def grid(
 
 def ticks_across(axis: Axis, x: Callable[[float], float], top: float, bottom: float) -> list[str]:
     """The ticks, grid lines and name of a horizontal axis."""
-    shapes = [svg.text((x(axis.ticks[0]) + x(axis.ticks[-1])) / 2, bottom + 30, axis.label, "middle")]
+    shapes = [svg.text(sum(map(x, axis.ends)) / 2, bottom + 30, axis.label, "middle")]
     for tick in axis.ticks:
         shapes += [svg.line([(x(tick), top), (x(tick), bottom)], opacity=FAINT)]
         shapes += [svg.text(x(tick), bottom + 11, axis.written(tick), "middle", font_size=12)]

@@ -21,9 +21,10 @@ _TOP, _SHADES = 26, 8
 class Plane:
     """Draw in order, back to front, and finish with `drawing`. What lies off the axes is cut off."""
 
-    def __init__(self, across: Axis, up: Axis, height: float = 190, width: float = 346) -> None:
+    def __init__(self, across: Axis, up: Axis, height: float = 190, width: float = 346, left: float = 0) -> None:
+        """It stands in the middle of the drawing, unless `left` says where it starts."""
         self.across, self.up = across, up
-        self.left = (WIDTH + 30 - width) / 2
+        self.left = left or (WIDTH + 30 - width) / 2
         self.right, self.bottom = self.left + width, _TOP + height
         self.keys: list[tuple[str, Callable[[float, float], str]]] = []
         self.shapes = ticks_across(across, across.scale(self.left, self.right), _TOP, self.bottom)
@@ -34,11 +35,11 @@ class Plane:
             self.shapes.append(svg.text(self.left - 7, y, up.written(tick), "end", font_size=12))
 
     def line(self, xs: ArrayLike, ys: ArrayLike, look: int | str = 0, name: str = "", width: float = 2.2) -> None:
-        """`look` is 0 to 3, for a colour with its own dashes, or else a colour. A `name` goes in the key."""
+        """`look` is 0 to 5, for a colour with its own dashes, or else a colour. A `name` goes in the key."""
         colour, dashes = LOOKS[look] if isinstance(look, int) else (look, "none")
         style = {"stroke_width": width, "stroke_dasharray": dashes}
         steps, pen = [], None
-        for pair in pairwise(self._places(xs, ys)):
+        for pair in pairwise(self._points(xs, ys)):
             if part := self._within(*pair):
                 start, end = (f"{x:.1f},{y:.1f}" for x, y in part)
                 steps.append(f"L{end}" if start == pen else f"M{start}L{end}")
@@ -57,7 +58,7 @@ class Plane:
                 return svg.box(x - size, y - size, 2 * size, 2 * size, colour, stroke=INK, stroke_width=0.6, rx=0)
             return svg.dot(x, y, size, colour, stroke=INK, stroke_width=0.6)
 
-        self.shapes += [mark(*place) for place in self._places(xs, ys) if self._within(place, place)]
+        self.shapes += [mark(*place) for place in self._points(xs, ys) if self._within(place, place)]
         if name:
             self.keys.append((name, lambda x, y: mark(x + 16, y)))
 
@@ -99,6 +100,11 @@ class Plane:
 
     def drawing(self, description: str) -> str:
         """`description` says what the picture shows now, with its numbers, for those who cannot see it."""
+        height, shapes = self.with_key()
+        return svg.drawing(height, description, shapes)
+
+    def with_key(self) -> tuple[float, list[str]]:
+        """The height of the whole, and its shapes."""
         shapes, x, y = list(self.shapes), 14.0, self.bottom + 52
         for name, mark in self.keys:
             room = 44 + svg.room_for(name)
@@ -106,14 +112,18 @@ class Plane:
                 x, y = 14, y + 19
             shapes += [mark(x, y), svg.text(x + 30, y, name)]
             x += room
-        return svg.drawing(y + 11 if self.keys else self.bottom + 40, description, shapes)
+        return y + 11 if self.keys else self.bottom + 40, shapes
+
+    def places(self, xs: ArrayLike, ys: ArrayLike) -> tuple[Floats, Floats]:
+        """How far across and how far down the drawing each point lies."""
+        return self._at(_share(self.across, xs), _share(self.up, ys))
 
     def _at(self, across: Floats, up: Floats) -> tuple[Floats, Floats]:
         """From shares of the way along each axis to places on the drawing."""
         return self.left + across * (self.right - self.left), self.bottom + up * (_TOP - self.bottom)
 
-    def _places(self, xs: ArrayLike, ys: ArrayLike) -> list[Point]:
-        across, down = self._at(_share(self.across, xs), _share(self.up, ys))
+    def _points(self, xs: ArrayLike, ys: ArrayLike) -> list[Point]:
+        across, down = self.places(xs, ys)
         return list(zip(across.tolist(), down.tolist(), strict=True))
 
     def _sample(self, field: Field, shares: Floats) -> Floats:
@@ -139,14 +149,14 @@ def _between(a: Point, b: Point, share: float) -> Point:
 
 
 def _share(axis: Axis, values: ArrayLike) -> Floats:
-    numbers = np.concatenate([[axis.ticks[0], axis.ticks[-1]], np.ravel(values)])
+    numbers = np.concatenate([axis.ends, np.ravel(values)])
     with np.errstate(all="ignore"):
         low, high, *_ = warped = np.log(np.maximum(numbers, 0)) if axis.log else numbers
         return np.clip((warped[2:] - low) / (high - low), -1e9, 1e9)
 
 
 def _value(axis: Axis, shares: Floats) -> Floats:
-    low, high = axis.ticks[0], axis.ticks[-1]
+    low, high = axis.ends
     return low * (high / low) ** shares if axis.log else low + shares * (high - low)
 
 
@@ -155,7 +165,9 @@ def _crossings(heights: Floats, xs: Sequence[float], ys: Sequence[float]) -> Ite
     above = (heights > 0).astype(int)
     corners_above = above[:-1, :-1] + above[:-1, 1:] + above[1:, :-1] + above[1:, 1:]
     rows = heights.tolist()
-    for i, j in np.argwhere(corners_above % 4).tolist():
+    unknown = np.isnan(heights)
+    known = ~(unknown[:-1, :-1] | unknown[:-1, 1:] | unknown[1:, :-1] | unknown[1:, 1:])
+    for i, j in np.argwhere(corners_above % 4 * known).tolist():
         ring = [((xs[b], ys[a]), rows[a][b]) for a, b in ((i, j), (i, j + 1), (i + 1, j + 1), (i + 1, j), (i, j))]
         found = [_between(p, q, u / (u - v)) for (p, u), (q, v) in pairwise(ring) if (u > 0) != (v > 0)]
         yield from zip(found[::2], found[1::2], strict=True)

@@ -8,6 +8,7 @@ colour-blind readers can tell apart.
 import math
 from collections.abc import Iterable, Sequence
 from html import escape
+from unicodedata import east_asian_width
 
 WIDTH = 420
 
@@ -15,6 +16,7 @@ BLUE = "#2b8fce"  # Between their two blues, to stand out on white and on black.
 ORANGE = "#e69f00"
 GREEN = "#009e73"
 RED = "#d55e00"
+PINK = "#cc79a7"
 GREY = "#8c8c8c"
 INK = "currentColor"
 
@@ -37,8 +39,7 @@ def text(x: float, y: float, words: str, anchor: str = "start", **style: object)
 
 def room_for(words: str) -> float:
     """The reader's font is unknown, so this is about the width that `words` take in a broad one."""
-    widths = (12 if letter in "mwMW" else 10.5 if letter.isupper() or letter in "<>+=−×" else 7.2 for letter in words)
-    return math.fsum(widths)  # `sum` rounds differently from Python 3.12 on, which would move stored drawings.
+    return math.fsum(map(_width, words))  # `sum` rounds differently from Python 3.12 on, and would move drawings.
 
 
 def box(x: float, y: float, width: float, height: float, fill: str, **style: object) -> str:
@@ -59,6 +60,10 @@ def path(steps: str, **style: object) -> str:
     return _shape("path", d=steps, **style)
 
 
+def group(shapes: Iterable[str], **style: object) -> str:
+    return _shape("g", "".join(shapes), **style)
+
+
 def number(value: float, digits: int = 3) -> str:
     """A reading, with a true minus sign and no −0. One that is too long to take in gets a power of ten."""
     if not math.isfinite(value):
@@ -77,6 +82,12 @@ def rough(size: float, low: float = 0.001, high: float = 1e5) -> str:
 
 def ten_to(power: int) -> str:
     return f"10{str(power).translate(_RAISED)}"
+
+
+def _width(letter: str) -> float:
+    if east_asian_width(letter) in "WF":
+        return 13
+    return 12 if letter in "mwMW" else 10.5 if letter.isupper() or letter in "<>+=−×" else 7.2
 
 
 def _shape(tag: str, inside: str = "", /, **attributes: object) -> str:

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from lmcore.arrays import Floats
 from lmcore.pretrained.storage import read_arrays
 from lmcourse.errors import CourseError
+from lmcourse.figures.svg import BLUE, ORANGE
 from lmcourse.files import write_file
 
 CHECKPOINT = "checkpoint.safetensors"
@@ -58,11 +59,18 @@ def sole_use(folder: Path, command: str) -> Iterator[None]:
 
 def plot_losses(folder: Path, losses: Sequence[float], reviews: Sequence[tuple[int, float]]) -> None:
     """`losses` has each step's, and `reviews` a step and a held-out loss for each point."""
-    from lmcourse.plots import curves_figure
+    from matplotlib.figure import Figure  # The course's own kit draws no PNG.
 
     steps, held_out = zip(*reviews, strict=True)
     training = [np.mean(part) if len(part) else np.nan for part in np.split(np.array(losses), steps)[:-1]]
-    series = {"training, since the last point": training, "held out": held_out}
+    figure = Figure((5.4, 3.3), layout="constrained")
+    axes = figure.add_subplot(xlabel="step", ylabel="loss, in nats a token")
+    marker = "o" if len(steps) <= 15 else ""
+    axes.plot(steps, training, f"{marker}-", color=BLUE, markersize=4, label="training, since the last point")
+    axes.plot(steps, held_out, f"{marker}--", color=ORANGE, markersize=4, label="held out")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
     png = io.BytesIO()
-    curves_figure(series, "step", "loss, in nats a token", xs=steps).savefig(png, format="png", dpi=150)
+    figure.savefig(png, format="png", dpi=150)
     write_file(folder / "loss.png", png.getvalue())

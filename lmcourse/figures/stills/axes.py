@@ -72,6 +72,14 @@ def fitted(label: str, ends: Ends, length: float, *, upright: bool, log: bool = 
     return next(filter(has_room, (Fitted(label, [*ticks], log, span=ends, labels=ticks) for ticks in choices)))
 
 
+def about_zero(reach: float) -> Fitted:
+    """From -reach to reach, with three ticks, for a small panel."""
+    digits, power = f"{0.85 * reach:e}".split("e")
+    tick = float(f"{digits[0]}e{power}")
+    ticks = _labelled([-tick, 0, tick], int(power), int(power))
+    return Fitted("", [*ticks], span=(-reach, reach), labels=ticks)
+
+
 def _even_ticks(low: float, high: float, whole: bool = False) -> Iterator[Ticks]:
     """Ever fewer: the multiples of 1, 2 or 5 times a power of ten."""
     finest, size = math.floor(math.log10(high - low)) - 1, math.floor(math.log10(max(-low, high)))
@@ -80,10 +88,7 @@ def _even_ticks(low: float, high: float, whole: bool = False) -> Iterator[Ticks]
             unit = step * 10.0**power
             multiples = range(math.ceil(low / unit - 1e-9), math.floor(high / unit + 1e-9) + 1)
             ticks = [float(f"{multiple * step}e{power}") for multiple in multiples]
-            if -4 <= size < 7:
-                yield {tick: f"{tick:,.{max(-power, 0)}f}".replace("-", "−") for tick in ticks}
-            else:
-                yield {tick: _with_power(tick, max(size - power, 0)) for tick in ticks}
+            yield _labelled(ticks, size, power)
 
 
 def _log_ticks(low: float, high: float) -> Iterator[Ticks]:
@@ -101,6 +106,13 @@ def _log_ticks(low: float, high: float) -> Iterator[Ticks]:
         yield ticks((1, 2, 5))
     for every in (1, 2, 3, 5, 10, 20, 50, 100, 200, 1000):
         yield ticks((1,), every)
+
+
+def _labelled(ticks: list[float], size: int, power: int) -> Ticks:
+    """`size` is the power of ten of the largest's first digit, and `power` that of the last digit which matters."""
+    if -4 <= size < 7:
+        return {tick: f"{tick:,.{max(-power, 0)}f}".replace("-", "−") for tick in ticks}
+    return {tick: _with_power(tick, max(size - power, 0)) for tick in ticks}
 
 
 def _with_power(tick: float, decimals: int) -> str:

@@ -28,18 +28,19 @@ class Card:
         return _NOT_XML.sub(" ", " ".join([self.description, *self.notes]))
 
     def image(self) -> str:
-        lines = [line for note in self.notes for line in wrapped(note, WIDTH)]
+        lines = [line for note in self.notes for line in wrapped(note, WIDTH * 13 / 12)]
         notes = [
             svg.text(2, self.height + _LINE * (row + 0.6), line, font_size=12, font_style="italic")
             for row, line in enumerate(lines)
         ]
         width, height = WIDTH + 2 * _MARGIN, round(self.height) + _LINE * len(lines) + 2 * _MARGIN
         paper = svg.box(-_MARGIN, -_MARGIN, width, height, "white", rx=0)
+        shapes = _NOT_XML.sub(" ", "".join([paper, *self.shapes, *notes]))
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{-_MARGIN} {-_MARGIN} {width} {height}" '
             f'width="{SHOWN_WIDTH}" height="{SHOWN_WIDTH * height / width:.1f}" style="max-width:100%;height:auto" '
             f'role="img" aria-label="{escape(self.alternative)}" color="black" font-size="13" '
-            f'font-family="Arial,Helvetica,sans-serif">{_NOT_XML.sub(" ", "".join([paper, *self.shapes, *notes]))}</svg>'
+            f'font-family="Arial,Helvetica,sans-serif">{shapes}</svg>'
         )
 
 

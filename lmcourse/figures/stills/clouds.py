@@ -10,12 +10,12 @@ from lmcore.arrays import Floats
 from lmcourse.figures import svg
 from lmcourse.figures.charts import FAINT
 from lmcourse.figures.plane import Field, Plane
-from lmcourse.figures.stills.axes import Fitted, drawable, fitted
+from lmcourse.figures.stills.axes import Fitted, about_zero, drawable, fitted
 from lmcourse.figures.stills.card import Card, wrapped
 from lmcourse.figures.stills.lattice import strokes
 from lmcourse.figures.svg import BLUE, GREY, INK, ORANGE, WIDTH
 
-_MOST_IN_A_CLOUD, _MOST_IN_A_CLASS = 5000, 500
+_MOST_IN_A_CLOUD, _MOST_IN_A_CLASS = 5000, 400
 _LAYERS = 3  # The dots of one path do not darken each other, and a crowd should look darker.
 _GAP, _LINE, _SAMPLES = 9, 15, 60
 
@@ -25,9 +25,9 @@ def scatter(samples: Mapping[str, ArrayLike], real: ArrayLike) -> Card:
     sizes = np.abs(clouds[0][1])
     reach = 1.35 * float(sizes[drawable(sizes, log=True)].max(initial=0) or 1)
     columns = math.ceil(len(clouds) / math.ceil(len(clouds) / 4))
-    left = 24 + fitted("", (-reach, reach), 100, upright=True).widest
+    axis = about_zero(reach)
+    left = 22 + axis.widest
     side = min((WIDTH - left - _GAP * (columns - 1)) / columns - 1, 230)
-    axis = fitted("", (-reach, reach), side, upright=False)
     titles = [wrapped(name, side + _GAP, most=2) for name, _ in clouds]
     heading = _LINE * max(map(len, titles)) + 3
     shapes, strays, notes = [], [], []
@@ -62,7 +62,7 @@ def regions(score: Callable[[Floats], ArrayLike], points: ArrayLike, labels: Arr
     if np.isnan(scores).any():
         notes.append("The map is blank where the score is NaN.")
     field = _between(xs, ys, scores.reshape(_SAMPLES, _SAMPLES).clip(-1e100, 1e100))
-    plane.shade(field, cells=2 * _SAMPLES)
+    plane.shade(field, cells=90)
     plane.shapes = [svg.group(plane.shapes, shape_rendering="crispEdges")]  # Or seams show between the shades.
     plane.contours(field, [0], INK, width=1.4, cells=_SAMPLES - 1)
     for label, colour in enumerate((BLUE, ORANGE)):
@@ -104,7 +104,12 @@ def _frame(axis: Fitted, left: float, top: float, side: float, labelled: bool) -
 def _cloud(places: Floats, colour: str) -> str:
     """Each dot is put to the nearest third of a unit."""
     layers = [svg.path(strokes(np.rint(3 * places[first::_LAYERS]), length=0)) for first in range(_LAYERS)]
-    look = {"stroke": colour, "stroke_opacity": 0.6, "stroke_width": 5.5, "stroke_linecap": "round"}
+    look = {
+        "stroke": colour,
+        "stroke_opacity": 0.6,
+        "stroke_width": 5.5 if len(places) > 100 else 10,
+        "stroke_linecap": "round",
+    }
     return svg.group(layers, transform="scale(.333333)", **look)
 
 
@@ -112,11 +117,16 @@ def _plane_around(places: Floats) -> Plane:
     """A step is as long on one axis as on the other."""
     low, high = places.min(axis=0), places.max(axis=0)
     spans = high - low + max(0.8, 0.08 * (high - low).max(), 1e-9 * np.abs(places).max())
-    scale = (np.array([346, 270]) / spans).min()
-    width, height = sides = np.maximum(spans * scale, 150)
-    x_ends, y_ends = ((low + high) / 2 + np.outer([-0.5, 0.5], sides / scale)).T.tolist()
-    across = fitted("x₁", tuple(x_ends), width, upright=False)
-    return Plane(across, fitted("x₂", tuple(y_ends), height / 1.4, upright=True), float(height), float(width))
+    for room in (346, 200):  # The second leaves space for long labels.
+        scale = (np.array([room, 270]) / spans).min()
+        sides = np.maximum(spans * scale, 150)
+        x_ends, y_ends = ((low + high) / 2 + np.outer([-0.5, 0.5], sides / scale)).T.tolist()
+        width, height = sides.tolist()
+        across = fitted("x₁", tuple(x_ends), width, upright=False)
+        up = fitted("x₂", tuple(y_ends), height, upright=True)
+        if max(across.widest, up.widest) < 50:
+            break
+    return Plane(across, up, height, width)
 
 
 def _between(xs: Floats, ys: Floats, scores: Floats) -> Field:

@@ -38,8 +38,10 @@ def curves(
         _draw(plane, np.where(shown, x, np.nan), np.where(shown, y, np.nan), look, key)
         if shown.any():
             summaries.append(f" {name} goes from {y[shown][0]:.3g} to {y[shown][-1]:.3g}.")
+            if y[shown].max() < y_ends[0] or y[shown].min() > y_ends[1]:
+                notes.append(f"{name}: wholly outside the limits.")
         if not shown.all():
-            why = "NaN, infinite or too low for a log axis" if log_across or log_up else "NaN or infinite"
+            why = "NaN, infinite or not above 0" if log_across or log_up else "NaN or infinite"
             notes.append(f"{name}: {(~shown).sum():,} of {len(y):,} not drawn ({why}).")
     if not all_ys.size:
         notes.append("There are no values to draw.")
@@ -75,7 +77,7 @@ def _draw(plane: Plane, xs: Floats, ys: Floats, look: int, name: str) -> None:
     """A NaN leaves a gap. A short line has a dot at each point, and a long one at each that has no neighbour."""
     across, down = plane.places(xs, ys)
     kept = _outline(across, down)
-    plane.line(xs[kept], ys[kept], look, name, width=1.8 if len(ys) <= _MOST_BOLD else 1.2)
+    plane.line(xs[kept], ys[kept], look, name, width=1.8 if len(ys) <= _MOST_BOLD else 1.4)
     there = np.pad(~np.isnan(ys), 1)
     marked = there[1:-1] & ((len(ys) <= _MOST_MARKED) | ~(there[:-2] | there[2:]))
     marked &= (plane.up.ends[0] <= ys) & (ys <= plane.up.ends[1])

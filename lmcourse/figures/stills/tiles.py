@@ -13,7 +13,7 @@ from lmcourse.figures.stills.card import Card, wrapped
 from lmcourse.figures.stills.lattice import strokes
 from lmcourse.figures.svg import BLUE, GREY, INK, ORANGE, PINK, WIDTH
 
-_SHADES, _LINE = 32, 14
+_SHADES, _LINE = 32, 15
 _LETTERING = 12
 
 
@@ -42,7 +42,7 @@ def images(pictures: ArrayLike, titles: Sequence[object], columns: int) -> Card:
             shapes.append(svg.box(x, y, wide * cell, tall * cell, "none", stroke=GREY, stroke_width=0.6, rx=0))
             for above, line in enumerate(reversed(title)):
                 anchor = "middle" if _room(line) <= WIDTH / columns else "start"
-                at = x + wide * cell / 2 * (anchor == "middle"), y - _LINE * (above + 0.55)
+                at = x + wide * cell / 2 * (anchor == "middle"), y - _LINE * (above + 0.45)
                 shapes.append(svg.text(*at, line, anchor, font_size=_LETTERING))
         top += tall + gap
     placed = f"scale({cell:.6g}) translate({gap / 2:g} .5)"

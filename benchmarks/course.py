@@ -20,4 +20,4 @@ if __name__ == "__main__":
         assert status == 0, path
         total += (took := time.perf_counter() - start)
         print(f"{path.stem}: {took:.0f} s, {usage.ru_maxrss / 1024:.0f} MB")
-    print(f"the whole course: {total / 60:.1f} minutes (target: 10)")
+    print(f"the whole course: {total / 60:.1f} minutes")

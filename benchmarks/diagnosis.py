@@ -73,13 +73,13 @@ UNTIL_FOUND = """async box => {
 }"""
 
 
-def report(where: str, times: list[float], target: int) -> None:
+def report(where: str, times: list[float]) -> None:
     spread = f"median {median(times):.2f} s, 95% within {quantiles(times, n=20)[-1]:.2f} s, most {max(times):.2f} s"
-    print(f"{where}, over {len(times)} wrong answers, it adds: {spread} (target: {target})", flush=True)
+    print(f"{where}, over {len(times)} wrong answers, it adds: {spread}", flush=True)
 
 
 if __name__ == "__main__":
-    report("in a notebook", [took for sheet in installed_sheets() for took in in_a_kernel(sheet)], 1)
+    report("in a notebook", [took for sheet in installed_sheets() for took in in_a_kernel(sheet)])
     if not (SITE / "_static" / "live").is_dir():
         raise SystemExit("there is no live book: run `lmcourse book` first")
     with server_for(SITE, 0) as server, sync_playwright() as playwright:
@@ -89,4 +89,4 @@ if __name__ == "__main__":
             args=["--disable-background-networking", "--disable-component-update", "--disable-sync"],
         )
         tab, host = browser.new_page(), f"http://127.0.0.1:{server.server_port}"
-        report("in the page", [took for sheet in installed_sheets() for took in in_a_page(tab, host, sheet)], 3)
+        report("in the page", [took for sheet in installed_sheets() for took in in_a_page(tab, host, sheet)])

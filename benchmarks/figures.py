@@ -1,4 +1,4 @@
-"""The computing that each live figure does for one move, against the budget of 30 ms."""
+"""The computing that each live figure does for one move."""
 
 import importlib
 import pkgutil
@@ -9,8 +9,6 @@ from functools import partial
 import lmcourse.figures
 from lmcourse.figures.controls import Choice, Control, Slider, Text
 from lmcourse.figures.figure import Figure
-
-BUDGET_MS = 30
 
 
 def positions(control: Control) -> Sequence[object]:
@@ -35,5 +33,4 @@ if __name__ == "__main__":
     for found in pkgutil.walk_packages(lmcourse.figures.__path__, "lmcourse.figures."):
         for name, item in vars(importlib.import_module(found.name)).items():
             if isinstance(item, Figure):
-                took = slowest_move(item)
-                print(f"{found.name.split('.')[-1]}.{name}: {took:.1f} ms, {took / BUDGET_MS:.2f} of the budget")
+                print(f"{found.name.split('.')[-1]}.{name}: {slowest_move(item):.1f} ms")

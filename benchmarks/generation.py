@@ -61,7 +61,7 @@ def indexing(tokenizer: Tokenizer) -> None:
 
     vocabulary = Vocabulary(50256, {token: [index] for index, token in enumerate(tokenizer.tokens[:-1])})
     mine, other = race(lambda: Pattern(PATTERN, tokenizer), lambda: Index(PATTERN, vocabulary))
-    print(f"an index: {mine:.2f} s, outlines-core {other:.2f} s: {mine / other:.2f} times as long")
+    print(f"an index: {mine:.2f} s, outlines-core {other:.2f} s: {other / mine:.2f} of its speed")
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def training(text: str) -> None:
         )
 
     ours, theirs = race(lambda: Tokenizer.train(text, 4096), peer, ROUNDS)
-    print(f"training 4,096 tokens: {ours:.2f} s, tokenizers {theirs:.2f} s: {ours / theirs:.2f} times as long")
+    print(f"training 4,096 tokens: {ours:.2f} s, tokenizers {theirs:.2f} s: {theirs / ours:.2f} of its speed")
 
 
 def encoding(text: str) -> None:

@@ -8,6 +8,8 @@ import shutil
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -62,27 +64,34 @@ def writing_speed(page: Page) -> float:
 
 def main(page: Page, address: str) -> None:
     print(f"the first page is live in {seconds_until_live(page, f'{address}/book/welcome.html'):.1f} s")
-    print(f"the story model writes {median(writing_speed(page) for _ in range(5)):.0f} tokens/s (target: 50)")
+    print(f"the story model writes {median(writing_speed(page) for _ in range(5)):.0f} tokens/s")
     starts, moves = [], []
     for sheet in installed_sheets():
         starts.append(seconds_until_live(page, f"{address}/notebooks/{sheet.chapter}/{sheet.name}.html"))
         page.evaluate("window.MathJax?.startup?.promise")
         moves += [move for box in page.locator(".lm-live").all() for move in box.evaluate(MOVES)]
-    print(f"a later page is live in {median(starts):.1f} s, and the slowest in {max(starts):.1f} s (target: 4)")
+    print(f"a later page is live in {median(starts):.1f} s, and the slowest in {max(starts):.1f} s")
     times, silent = [took for took, _ in moves], [took for took, said in moves if not said]
     slow = quantiles(times, n=20)[-1]
-    print(f"{len(moves):,} moves: median {median(times):.0f} ms, 95% within {slow:.0f} ms (target: 100)")
+    print(f"{len(moves):,} moves: median {median(times):.0f} ms, 95% within {slow:.0f} ms")
     print(f"{len(times) - len(silent)} said that they were working, and the slowest other took {max(silent):.0f} ms")
 
 
-if __name__ == "__main__":
-    if not (SITE / "_static" / "live").is_dir():
+@contextmanager
+def opened(site: Path) -> Iterator[tuple[Page, str]]:
+    """A tab, and the site's address."""
+    if not (site / "_static" / "live").is_dir():
         raise SystemExit("there is no live book: run `lmcourse book` first")
-    with server_for(SITE, 0) as server, sync_playwright() as playwright, tempfile.TemporaryDirectory() as profile:
+    with server_for(site, 0) as server, sync_playwright() as playwright, tempfile.TemporaryDirectory() as profile:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         browser = playwright.chromium.launch_persistent_context(  # With a cache on disk, as a reader's has.
             profile,
             executable_path=os.environ.get("LMCOURSE_CHROMIUM") or shutil.which("chromium"),
             args=["--disable-background-networking", "--disable-component-update", "--disable-sync"],
         )
-        main(browser.new_page(), f"http://127.0.0.1:{server.server_port}")
+        yield browser.new_page(), f"http://127.0.0.1:{server.server_port}"
+
+
+if __name__ == "__main__":
+    with opened(SITE) as (page, address):
+        main(page, address)

@@ -82,7 +82,12 @@ def visitor(browser, address, **options):
     context.set_default_timeout(PATIENCE)
     expect.set_options(timeout=PATIENCE)
     context.on("weberror", lambda error: trouble.append(str(error.error)))
-    context.on("console", lambda message: message.type == "error" and trouble.append((message.text, message.location)))
+
+    def on_console(message):  # Stop works by taking a blob's address away, which the browser logs.
+        if message.type == "error" and not message.location["url"].startswith("blob:"):
+            trouble.append((message.text, message.location))
+
+    context.on("console", on_console)
     context.on("request", lambda sent: sent.url.startswith((address, "blob:", "data:")) or trouble.append(sent.url))
     try:
         yield context.new_page()

@@ -3,17 +3,17 @@ import { indentWithTab } from "@codemirror/commands";
 import { python } from "@codemirror/lang-python";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { Prec } from "@codemirror/state";
-import { keymap } from "@codemirror/view";
+import { keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { EditorView, minimalSetup } from "codemirror";
 
-export function editorFor(source, label, onEdit, onCheck) {
-  const check = (key) => ({ key, run: () => (onCheck(), true) });
+export function editorFor(source, label, onEdit, onRun) {
+  const run = (key) => ({ key, run: () => (onRun(), true) });
   const view = new EditorView({
     doc: source,
     extensions: [
-      Prec.highest(keymap.of([check("Shift-Enter"), check("Mod-Enter"), indentWithTab])),
-      [minimalSetup, python(), indentUnit.of("    "), indentOnInput(), bracketMatching()],
+      Prec.highest(keymap.of([run("Shift-Enter"), run("Mod-Enter"), indentWithTab])),
+      [minimalSetup, lineNumbers(), python(), indentUnit.of("    "), indentOnInput(), bracketMatching()],
       [syntaxHighlighting(classHighlighter), EditorView.lineWrapping],
       EditorView.contentAttributes.of({ "aria-label": `${label}. Escape and then Tab leaves the editor.` }),
       EditorView.updateListener.of((update) => update.docChanged && onEdit()),
@@ -23,6 +23,7 @@ export function editorFor(source, label, onEdit, onCheck) {
   view.dom.addEventListener("keydown", (event) => event.stopPropagation());
   return {
     element: view.dom,
+    focus: () => view.focus(),
     get source() {
       return view.state.doc.toString();
     },

@@ -1,48 +1,24 @@
 // An editor in place of each answer cell, and a Check button in place of the cell under it.
-import { answers, changedSince, hasPassed, keep, keepAside, recall, setAside, sourcesOf } from "./answers.js";
+import { answers, changedSince, everySource, hasPassed, keep, recall, sourcesOf } from "./answers.js";
 import { borrowedOf, isBorrowed, loanOf, setBorrowed } from "./answers.js";
 import { editorFor } from "./editor.js";
+import { bind, resetButtons } from "./keeping.js";
 import { loansUnder } from "./loans.js";
+import { outputFor } from "./outputs.js";
 import { button, make, page } from "./page.js";
 import { ask, Crashed, python, Stopped } from "./python.js";
+import { cellsToSend, join, runnerFor } from "./running.js";
+import { scratchButton } from "./scratch.js";
 import { lookInto, wakeTutor } from "./tutor.js";
 
 const SECONDS = 30; // Three times the notebook's limit, as Python is that much slower here.
 const exerciseCalled = (id) => page.exercises.find((exercise) => exercise.id === id);
+const nameOf = (id) => (exerciseCalled(id) ? `“${exerciseCalled(id).title}”` : "A cell of the lesson");
 const withWhatItBuildsOn = (id) => [id, ...exerciseCalled(id).buildsOn.flatMap(withWhatItBuildsOn)];
 const codeOf = (ids, sources) => Object.fromEntries(ids.map((id) => [id, sources[id] ?? null]));
 const passes = new EventTarget(); // It sends "pass", whose `detail` is the exercise's id.
 
-// Show in `input` what another tab has saved, and return a function that saves what is typed here.
-function bind(id, input) {
-  answers.addEventListener("change", ({ detail }) => {
-    if (detail === id && recall(id) && recall(id).source !== input.source) input.source = recall(id).source;
-  });
-  return () => recall(id)?.source !== input.source && keep(id, input.source);
-}
-
-// Reset sets an answer aside. Restoring takes the latest back and sets aside what it replaces, so none is ever lost.
-function resetButtons({ id, starter }, editor) {
-  const others = () => setAside(id).filter((source) => source !== editor.source);
-  const work = () => (editor.source.trim() && editor.source !== starter ? [editor.source] : []);
-  const reset = button("Reset", () => {
-    keepAside(id, [...others(), ...work()]);
-    editor.source = starter;
-  });
-  const restore = button("Restore my answer", () => {
-    const latest = others().at(-1);
-    keepAside(id, [...work(), ...others()]);
-    editor.source = latest;
-    keepAside(id, others());
-    if (restore.hidden) reset.focus();
-  });
-  const follow = () => (restore.hidden = !others().length);
-  answers.addEventListener("change", follow);
-  follow();
-  return [reset, restore];
-}
-
-function codeExercise(exercise, cell) {
+export function codeExercise(exercise, cell) {
   const { id, title, starter } = exercise;
   const editor = editorFor(recall(id)?.source ?? starter, `Your answer to “${title}”`, () => save(), check);
   const save = bind(id, editor);
@@ -52,6 +28,11 @@ function codeExercise(exercise, cell) {
   const tick = make("span", { className: "lm-passed" }, "✓ Passed");
   const checkButton = button("Check", check);
   const loans = loansUnder(exercise, (borrowed) => (checkButton.focus(), borrowed && check()));
+  const element = make("div", { className: "lm-exercise mathjax_ignore", id: `answer-${id}` });
+  const member = join({ id, element, editor, changes: [], output: outputFor() });
+  const runner = runnerFor(member, (isRunning) => (checkButton.textContent = isRunning ? "Stop" : "Check"));
+  const printed = make("pre");
+  const prints = make("div", { className: "lm-printed", hidden: true }, "While it was checked, your code printed:", printed);
   let [stop, checking] = [null, false];
   let shown = null; // The latest verdict: its box, whether it is a pass, and the code that it is about.
 
@@ -62,32 +43,47 @@ function codeExercise(exercise, cell) {
       checkButton.textContent = "Stop";
     };
     try {
-      const request = { do: "check", lesson: page.lesson, exercise: id, answers: sources, borrowed: borrowedOf(page.exercises) };
-      return await ask(request, { seconds: SECONDS, onStart });
+      const work = { answers: sources, borrowed: borrowedOf(page.exercises), cells: cellsToSend() };
+      const onPart = (text) => (printed.append(text), (prints.hidden = false));
+      return await ask({ do: "check", lesson: page.lesson, exercise: id, ...work }, { seconds: SECONDS, onStart, onPart });
     } catch (error) {
       if (!(error instanceof Stopped || error instanceof Crashed)) throw error;
-      verdict.textContent = "Stopped. Your answer is safe, and Python is starting again…";
-      return ask({ do: "stopped", seconds: error instanceof Stopped ? Math.round((performance.now() - began) / 1000) : null });
+      verdict.textContent = "Stopped. Your answer is safe.";
+      const seconds = error instanceof Stopped ? Math.round((performance.now() - began) / 1000) : null;
+      return { ...(await ask({ do: "stopped", seconds })), wasStopped: true };
     } finally {
       [stop, checkButton.textContent] = [null, "Check"];
     }
   }
 
-  async function check(event) {
+  // As a notebook would run the cell. False if the learner stopped it.
+  async function runOwnLines() {
+    if (!(await ask({ do: "has_own_lines", source: editor.source }))) return (runner.clear(), true);
+    [stop, verdict.textContent] = [runner.stop, ""];
+    return runner.run().finally(() => (stop = null));
+  }
+
+  async function showVerdict() {
+    const sources = everySource();
+    const { status, html, uses = [], lent = [], offers = [], failure, wasStopped } = await verdictOn(sourcesOf(page.exercises));
+    verdict.innerHTML = html; // Escaped by the checker.
+    prints.hidden ||= status !== "passed" && !wasStopped; // A failure shows what its own case printed.
+    loans.offer(offers);
+    const own = [...withWhatItBuildsOn(id), ...uses].filter((other) => !lent.includes(other));
+    const code = { ...codeOf(own, sources), ...Object.fromEntries(lent.map((other) => [loanOf(other), true])) };
+    shown = { code, html, passed: status === "passed", box: verdict.firstChild };
+    if (failure) refine(shown, failure);
+    if (shown.passed) keep(id, editor.source, code);
+    else if (hasPassed(id) && !changedSince(code).length) keep(id, editor.source, null);
+  }
+
+  async function check(event, withOwnLines = true) {
     if (checking) return event?.detail < 2 && stop?.(); // Not for the second half of a double click.
-    const sources = sourcesOf(page.exercises);
     [checking, shown, verdict.textContent] = [true, null, python.state === "ready" ? "Checking…" : "Python is loading…"];
+    [printed.textContent, prints.hidden] = ["", true];
     follow();
     try {
-      const { status, html, uses = [], lent = [], offers = [], failure } = await verdictOn(sources);
-      verdict.innerHTML = html; // Escaped by the checker.
-      loans.offer(offers);
-      const own = [...withWhatItBuildsOn(id), ...uses].filter((other) => !lent.includes(other));
-      const code = { ...codeOf(own, sources), ...Object.fromEntries(lent.map((other) => [loanOf(other), true])) };
-      shown = { code, html, passed: status === "passed", box: verdict.firstChild };
-      if (failure) refine(shown, failure);
-      if (shown.passed) keep(id, editor.source, code);
-      else if (hasPassed(id) && !changedSince(code).length) keep(id, editor.source, null);
+      if (!withOwnLines || (await runOwnLines())) await showVerdict();
     } catch (error) {
       verdict.textContent = `This could not be checked. ${error.message}`;
     }
@@ -112,7 +108,7 @@ function codeExercise(exercise, cell) {
   function follow() {
     const lastPass = recall(id)?.passed ? recall(id).passedWith : null;
     const changed = changedSince(shown?.code ?? lastPass ?? {});
-    const what = changed.includes(id) ? "Your code" : `“${exerciseCalled(changed[0])?.title}”, which this uses,`;
+    const what = changed.includes(id) ? "Your code" : `${nameOf(changed[0])}, which this uses,`;
     const worthSaying = changed.length && !checking && editor.source !== starter;
     const words = worthSaying ? `${what} has changed since this was checked. Check it again.` : "";
     if (outdated.textContent !== words) outdated.textContent = words;
@@ -124,7 +120,7 @@ function codeExercise(exercise, cell) {
   // An answer that lost its pass only through a change to another is checked again once that other passes.
   passes.addEventListener("pass", ({ detail }) => {
     const ranOn = (key) => key in recall(id).passedWith;
-    if (recall(id)?.passed && !hasPassed(id) && [detail, loanOf(detail)].some(ranOn)) check();
+    if (recall(id)?.passed && !hasPassed(id) && [detail, loanOf(detail)].some(ranOn)) check(null, false);
   });
   // A pass that was stored without its code is taken to be of the code as it stands.
   if (recall(id)?.passed && !recall(id).passedWith) {
@@ -132,11 +128,12 @@ function codeExercise(exercise, cell) {
   }
   answers.addEventListener("change", follow);
   follow();
-  const keys = make("span", { className: "lm-keys" }, "Shift-Enter checks. Esc, then Tab, moves on.");
-  const bar = make("div", { className: "lm-bar" }, checkButton, ...resetButtons(exercise, editor), tick, keys);
-  const parts = [editor.element, bar, outdated, verdict, loans.element];
+  const keys = make("span", { className: "lm-keys" }, "Shift+Enter runs and checks. Esc, then Tab, moves on.");
+  const resets = resetButtons(exercise, editor, ["Reset", "Restore my answer"]);
+  const bar = make("div", { className: "lm-bar" }, checkButton, ...resets, tick, keys, scratchButton(element));
+  element.append(editor.element, bar, runner.element, member.output.element, outdated, verdict, prints, loans.element);
   cell.nextElementSibling.remove();
-  cell.replaceWith(make("div", { className: "lm-exercise mathjax_ignore", id: `answer-${id}` }, ...parts));
+  cell.replaceWith(element);
 }
 
 function writtenExercise({ id, title }, stub) {
@@ -146,12 +143,7 @@ function writtenExercise({ id, title }, stub) {
   stub.replaceWith(area);
 }
 
-export function liveExercises(article) {
-  const cells = [...article.querySelectorAll("div.cell")];
+export function writtenExercises(article) {
   const stubs = [...article.querySelectorAll("p")].filter((paragraph) => paragraph.textContent === page.stub);
-  for (const exercise of page.exercises) {
-    const isItsCell = (cell) => cell.textContent.trimStart().startsWith(`# exercise: ${exercise.id}\n`);
-    if (exercise.written) writtenExercise(exercise, stubs.shift());
-    else codeExercise(exercise, cells.find(isItsCell));
-  }
+  for (const exercise of page.exercises.filter(({ written }) => written)) writtenExercise(exercise, stubs.shift());
 }

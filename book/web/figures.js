@@ -3,11 +3,12 @@ import { answers, borrowedOf, hasPassed, recall, sourcesOf } from "./answers.js"
 import { controlsFor } from "./controls.js";
 import { make, page } from "./page.js";
 import { ask, Crashed, python, Stopped } from "./python.js";
+import { cellsToSend } from "./running.js";
 
 const SECONDS = 20; // For a frame that is drawn with the learner's function.
 
 export function liveFigure(box) {
-  const { module, name, using, controls } = JSON.parse(box.dataset.figure);
+  const { module, name, using, controls, held } = JSON.parse(box.dataset.figure);
   const exercise = page.exercises.find(({ names }) => names.includes(using));
   const { fieldset, values } = controlsFor(controls, redraw);
   const stillNote = box.lastElementChild;
@@ -18,11 +19,11 @@ export function liveFigure(box) {
 
   async function draw() {
     const source = theirs() === refused ? null : theirs();
-    const work = { answers: sourcesOf(page.exercises), borrowed: borrowedOf(page.exercises) };
-    const mine = source && { name: using, lesson: page.lesson, ...work };
+    const work = () => ({ answers: sourcesOf(page.exercises), borrowed: borrowedOf(page.exercises), cells: cellsToSend() });
+    const mine = source && { name: using, lesson: page.lesson, ...work() };
     try {
-      const request = { do: "draw", module, name, settings: { ...values }, using: mine };
-      frame.innerHTML = await ask(request, { seconds: mine && SECONDS }); // The drawing kit escapes all text.
+      const request = { do: "draw", module, name, settings: { ...values }, using: mine, held: exercise ? "" : held };
+      frame.innerHTML = await ask(request, { seconds: (mine || request.held) && SECONDS }); // The drawing kit escapes all text.
       if (source) return "";
       if (theirs()) return "Your function had to be stopped, so this is drawn with the course’s own.";
       return exercise ? `Once “${exercise.title}” passes, this is drawn with your own function.` : "";

@@ -1,6 +1,8 @@
 // Brings a page to life. All the course's own logic stays in Python: this only shows it.
 import { answers } from "./answers.js";
-import { liveExercises } from "./exercises.js";
+import { liveBackup } from "./backup.js";
+import { liveCells } from "./cells.js";
+import { writtenExercises } from "./exercises.js";
 import { liveFigure } from "./figures.js";
 import { make, page } from "./page.js";
 import { livePractice } from "./practice.js";
@@ -27,16 +29,22 @@ function showState() {
 }
 
 progressInContents();
-if (page.lesson || figures.length || writers.length) {
+if (page.cells.length || figures.length || writers.length) {
   showState();
   start();
   figures.forEach(liveFigure);
   for (const place of writers) place.replaceWith(storyWriter());
 }
+if (page.cells.length) liveCells(article);
+if (page.keepsOutputs) {
+  const words = "This lab needs more than a browser has, so its cells run only in its notebook. Under each is what it gave there.";
+  article.querySelector("h1").after(make("p", { className: "lm-warning" }, words));
+}
 if (page.lesson) {
-  liveExercises(article);
+  writtenExercises(article);
   livePractice(article);
   article.querySelector("h1").after(lessonBar());
   article.append(lessonBar());
   downloadFromHeader();
 }
+if (article) liveBackup(article);

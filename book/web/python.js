@@ -1,4 +1,4 @@
-// The page's side of a worker. Jobs run one at a time. The only way to stop one is to start Python afresh.
+// The page's side of a worker. Jobs run one at a time.
 import { assets } from "./page.js";
 
 export class Stopped extends Error {}
@@ -6,8 +6,9 @@ export class Crashed extends Error {}
 export class Unavailable extends Error {}
 
 const START_SECONDS = 300;
+const GRACE_SECONDS = 4; // For a job to notice that it is to stop. After that, Python is started afresh.
 
-export function newPython() {
+function newPython() {
   // Its `state` is "loading", "ready" or "failed", and it sends "change".
   const python = Object.assign(new EventTarget(), { state: "loading", trouble: "" });
   let worker;
@@ -23,7 +24,7 @@ export function newPython() {
       signal.onabort = () => reject(new Stopped("it took too long"));
       worker.onerror = (event) => reject(new Crashed(event.message ?? "its script could not be fetched"));
       worker.onmessage = ({ data }) => {
-        if ("part" in data) onPart(data.part);
+        if ("part" in data) onPart?.(data.part);
         else if ("reply" in data) resolve(data.reply);
         else reject(new (data.fatal ? Crashed : Error)(data.error));
       };
@@ -54,16 +55,27 @@ export function newPython() {
     const job = queue.then(async () => {
       await started;
       if (python.state === "failed") throw new Unavailable(python.trouble);
-      const stopper = new AbortController();
-      const timer = seconds && setTimeout(() => stopper.abort(), 1000 * seconds);
-      onStart?.(() => stopper.abort());
+      // A busy worker takes no message, and shared memory needs headers that a static host does not send.
+      // So the job goes on for as long as the worker can read this address.
+      const goOn = (seconds || onStart) && URL.createObjectURL(new Blob());
+      const [killer, timers] = [new AbortController(), []];
+      let isStopped = false;
+      function stop() {
+        isStopped = true;
+        URL.revokeObjectURL(goOn);
+        timers.push(setTimeout(() => killer.abort(), 1000 * GRACE_SECONDS));
+      }
+      if (seconds) timers.push(setTimeout(stop, 1000 * seconds));
+      onStart?.(stop);
       try {
-        return await exchange(request, stopper.signal, onPart);
+        return await exchange({ ...request, goOn }, killer.signal, onPart);
       } catch (error) {
-        if (error instanceof Stopped || error instanceof Crashed) start();
-        throw error;
+        const afresh = error instanceof Stopped || error instanceof Crashed;
+        if (afresh) start();
+        throw isStopped ? Object.assign(new Stopped("It was stopped."), { afresh }) : error;
       } finally {
-        clearTimeout(timer);
+        timers.forEach(clearTimeout);
+        if (goOn) URL.revokeObjectURL(goOn);
       }
     });
     queue = job.catch(() => {});
@@ -73,4 +85,29 @@ export function newPython() {
   return { python, start, ask };
 }
 
-export const { python, start, ask } = newPython();
+const first = newPython(); // It holds the cells' variables.
+export const { python, start } = first;
+
+let second;
+
+// Another Python, for work that must not wait for the first, or must not put its variables at risk.
+export function secondPython() {
+  if (!second || second.python.state === "failed") (second = newPython()).start();
+  return second;
+}
+
+let [runs, lastRun] = [0, Promise.resolve()];
+
+// `work` is given the first Python's `ask`, once all earlier work with the cells has ended.
+export function inTurn(work) {
+  runs += 1;
+  const run = lastRun.then(() => work(first.ask)).finally(() => (runs -= 1));
+  lastRun = run.catch(() => {});
+  return run;
+}
+
+// While a cell is long at work, figures and checks go to the second Python.
+export async function ask(request, options) {
+  if (runs) await Promise.race([lastRun, new Promise((resolve) => setTimeout(resolve, 700))]);
+  return (runs && python.state === "ready" && !request.held ? secondPython() : first).ask(request, options);
+}

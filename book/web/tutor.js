@@ -1,20 +1,20 @@
-// Looking into a failed check. It has a Python of its own, since an edit that it tries may never end.
-import { newPython } from "./python.js";
+// Looking into a failed check. The second Python does it, since an edit that it tries may never end.
+import { secondPython } from "./python.js";
 
 const SECONDS = 6;
-let tutor;
+let isAwake = false;
 
 // Called as soon as a learner turns to an answer, so that it has loaded by their first check.
 export function wakeTutor() {
-  if (tutor && tutor.python.state !== "failed") return;
-  (tutor = newPython()).start();
-  tutor.ask({ do: "diagnose" }).catch(() => {});
+  if (isAwake) return;
+  isAwake = true;
+  secondPython().ask({ do: "diagnose" }).catch(() => (isAwake = false));
 }
 
 // The verdict's box with what was found, or null. If the work is cut short, the last finding counts.
 export async function lookInto(failure) {
   let html = null;
-  wakeTutor();
-  await tutor.ask({ do: "diagnose", ...failure }, { seconds: SECONDS, onPart: (part) => (html = part) }).catch(() => {});
+  const options = { seconds: SECONDS, onPart: (part) => (html = part) };
+  await secondPython().ask({ do: "diagnose", ...failure }, options).catch(() => {});
   return html;
 }

@@ -38,13 +38,54 @@ function addLazyFile({ FS, ERRNO_CODES }, path) {
   file.stream_ops = { ...usual, open };
 }
 
+const LOOK_EVERY = 150; // Milliseconds.
+const SIGINT = 2;
+
+// Python reads entry 0 of this between its steps, and takes it for a signal. The page takes `address` away to stop it.
+function stopSignal(address) {
+  let next = performance.now() + LOOK_EVERY;
+  function isThere() {
+    const request = new XMLHttpRequest();
+    request.open("GET", address, false);
+    try {
+      request.send();
+    } catch {}
+    next = performance.now() + LOOK_EVERY;
+    return request.status === 200;
+  }
+  return {
+    get 0() {
+      return performance.now() < next || isThere() ? 0 : SIGINT;
+    },
+    set 0(_) {},
+  };
+}
+
+// Python reads them where they lie, a piece at a time, so that GPT-2's file is never in memory whole.
+function mount({ FS }, files) {
+  if (FS.analyzePath("/given").exists) FS.unmount("/given");
+  else FS.mkdir("/given");
+  const blobs = [...files.values()].map((data, place) => ({ name: String(place), data }));
+  FS.mount(FS.filesystems.WORKERFS, { blobs }, "/given");
+  return Object.fromEntries([...files.keys()].map((name, place) => [name, `/given/${place}`]));
+}
+
 async function start(runtime) {
   const loading = import(`${runtime}pyodide.mjs`).then(({ loadPyodide }) => loadPyodide({ indexURL: runtime }));
   const archives = [new URL("numpy.zip", runtime), beside("course.zip")].map(download);
   const [python, ...libraries] = await Promise.all([loading, ...archives]);
   for (const library of libraries) python.unpackArchive(library, "zip"); // Into the working folder, on the path.
   addLazyFile(python, WEIGHTS);
-  return python.pyimport("lmcourse.web.replies").answer;
+  const answer = python.pyimport("lmcourse.web.replies").start();
+  return ({ goOn, ...request }) => {
+    if (request.files) request.files = mount(python, request.files);
+    python.setInterruptBuffer(goOn && stopSignal(goOn));
+    try {
+      return JSON.parse(answer(JSON.stringify(request), (part) => postMessage({ part: JSON.parse(part) })));
+    } finally {
+      python.setInterruptBuffer(undefined);
+    }
+  };
 }
 
 let answer;
@@ -55,10 +96,10 @@ onmessage = async ({ data }) => {
       answer = await Promise.race([failureToLoad(), start(data.runtime)]);
       postMessage({ reply: null });
     } else {
-      const reply = answer(JSON.stringify(data), (part) => postMessage({ part: JSON.parse(part) }));
-      postMessage({ reply: JSON.parse(reply) });
+      postMessage({ reply: answer(data) });
     }
   } catch (error) {
-    postMessage({ error: String(error.message).trim().split("\n").pop(), fatal: error.name !== "PythonError" });
+    const said = String(error.message).trim().split("\n").pop().replace(/^\S*CourseError: /, "");
+    postMessage({ error: said, fatal: error.name !== "PythonError" });
   }
 };

@@ -10,6 +10,7 @@ from lmcore.pretrained.settings import Known, any_value, require_known
 from lmcore.pretrained.tokenizer_config import Token, TokenizerConfig, read_tokenizer_config, tokenizer_folder
 from lmcore.tokenizer import Tokenizer
 from lmcore.tokenizer.splitting import WORDS, split_words
+from lmcore.tokenizer.unicode_classes import unicode_pattern
 
 # GPT-2's rough cut: English contractions, letters, numbers, other signs, white space.
 _GPT2_SPLIT = r"'(?:s|t|re|ve|m|ll|d)| ?[\p{L}]+| ?[\p{N}]+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
@@ -93,17 +94,14 @@ def tokenizer_json(tokenizer: Tokenizer) -> bytes:
 def _splitter(rules: dict[str, Any]) -> Callable[[str], list[str]]:
     if rules == _OUR_SPLITTER:
         return split_words
-    import regex  # It knows Unicode's letters, but the rest of lmcore must import without it.
-
-    anything = regex.compile(_GPT2_SPLIT)
     plain = re.compile(_GPT2_SPLIT.replace(r"\p{L}", "A-Za-z").replace(r"\p{N}", "0-9"), re.ASCII)  # Quicker.
-    digits = regex.compile(r"\p{N}|\P{N}+")
 
     def gpt2(text: str) -> list[str]:
-        return (plain if text.isascii() else anything).findall(text)
+        return (plain if text.isascii() else unicode_pattern(_GPT2_SPLIT)).findall(text)
 
     if _after_digits(rules) is rules:
         return gpt2
+    digits = unicode_pattern(r"[\p{N}]|[^\p{N}]+")
     return lambda text: [word for part in digits.findall(text) for word in gpt2(part)]
 
 

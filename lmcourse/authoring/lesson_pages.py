@@ -53,6 +53,12 @@ def _link_pages(app: Any, page: str, template: str, context: dict[str, Any], doc
         context["body"] = linked_to_pages(context["body"])
 
 
+def _tell_changes(runs: Runs, app: Any, page: str, template: str, context: dict[str, Any], doctree: object) -> None:
+    """For lmcourse/web/sphinx_extension.py."""
+    if page in _lessons(app, app.env):
+        context["changes"] = runs.changes_in(page)
+
+
 def setup(app: Any) -> dict[str, bool]:
     runs = Runs(Path(app.srcdir))
     solutions = list(solutions_in(Path(app.srcdir)).values()) if os.environ.get(WITH_SOLUTIONS) else []
@@ -60,4 +66,5 @@ def setup(app: Any) -> dict[str, bool]:
     app.connect("env-before-read-docs", partial(_run_lessons, runs))
     app.connect("source-read", partial(_fill_in, runs, solutions))
     app.connect("html-page-context", _link_pages)
+    app.connect("html-page-context", partial(_tell_changes, runs), priority=400)
     return {"parallel_read_safe": True}

@@ -22,6 +22,8 @@ from lmcourse.files import write_file
 from lmcourse.material import CODE_ROOT
 
 _MOST_AT_ONCE = 4  # Each may need 500 MB.
+_WATCH = "_watch = __import__('lmcourse.authoring.changes', fromlist=['Watch']).Watch(get_ipython())"
+_LIST_CHANGES = "print(__import__('json').dumps(_watch.changes[1:]))"
 _LIST_MODULES = """print(*(
     module.__file__ for name, module in list(__import__("sys").modules.items())
     if name.split(".")[0] in ("lmcore", "lmcourse")
@@ -69,6 +71,10 @@ class Runs:
             cell.execution_count, cell.outputs = number, nbformat.from_dict(shown)
         return notebook
 
+    def changes_in(self, name: str) -> list[list[str]]:
+        """For each of the lesson's code cells, the variables that it changed in place."""
+        return list(json.loads(self._path(name).read_bytes())["changes"])
+
     def _is_current(self, name: str) -> bool:
         try:
             stored = json.loads(self._path(name).read_bytes())
@@ -78,17 +84,16 @@ class Runs:
 
     def _run(self, name: str, threads: int) -> None:
         notebook = nbformat.from_dict(self._notebooks[name])
-        notebook.cells.append(nbformat.v4.new_code_cell(_LIST_MODULES))
+        first, *last = map(nbformat.v4.new_code_cell, (_WATCH, _LIST_CHANGES, _LIST_MODULES))
+        notebook.cells = [first, *notebook.cells, *last]
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:  # Without the user's start-up files.
             settings = {"IPYTHONDIR": profile, "PYTHONSTARTUP": "", "PYTHONPATH": str(CODE_ROOT)}
             settings |= {"TQDM_DISABLE": "1"}  # A page would keep every frame of a progress bar.
             settings |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], str(threads))
-            *cells, listing = _code_cells(outputs.run(notebook, Path(f"{name}.ipynb"), settings))
-        modules = sorted(
-            _name(Path(line)) for line in "".join(each.text for each in listing.outputs).splitlines() if line
-        )
+            _, *cells, changes, listing = _code_cells(outputs.run(notebook, Path(f"{name}.ipynb"), settings))
+        modules = sorted(_name(Path(line)) for line in _printed(listing).splitlines() if line)
         stored = {"key": self._key(name, modules), "modules": modules, "outputs": [cell.outputs for cell in cells]}
-        write_file(self._path(name), json.dumps(stored))
+        write_file(self._path(name), json.dumps(stored | {"changes": json.loads(_printed(changes))}))
 
     def _key(self, name: str, modules: Sequence[str]) -> str:
         # A check looks through every lesson's file for its own. Only the capstone shows anything from the others.
@@ -104,6 +109,10 @@ class Runs:
 
     def _path(self, name: str) -> Path:
         return self._course / "_build" / "runs" / f"{name}.json"
+
+
+def _printed(cell: NotebookNode) -> str:
+    return "".join(each.text for each in cell.outputs)
 
 
 def _code_cells(notebook: NotebookNode) -> list[NotebookNode]:

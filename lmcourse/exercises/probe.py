@@ -14,7 +14,7 @@ import random
 import sys
 import traceback
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from types import CodeType, FrameType
 from typing import Any, NoReturn, TypedDict
@@ -26,6 +26,7 @@ from lmcourse.timelimit import PATIENCE, Starved, TooSlow, time_limit
 
 BORROWED = "lmcourse.borrowed"  # The `__name__` under which borrowed code runs.
 _MAX_PRINTED = 600
+LISTENERS: list[Callable[[str], None]] = []  # Each is given what `quietly` keeps, as soon as it is printed.
 
 
 class CaseOutcome(TypedDict, total=False):
@@ -124,7 +125,10 @@ class _Start(io.StringIO):
     """Keeps the start of what is printed, so that a print inside a loop costs nothing."""
 
     def write(self, text: str) -> int:
-        super().write(text[: max(_MAX_PRINTED - self.tell(), 0)])
+        if kept := text[: max(_MAX_PRINTED - self.tell(), 0)]:
+            super().write(kept)
+            for listener in LISTENERS:
+                listener(kept)
         return len(text)
 
 

@@ -48,7 +48,7 @@ def chosen_in(namespace: dict[str, Any], *exercise_ids: str) -> SimpleNamespace:
     else:
         states = [f"{state}: {listed(some, '“{}”')}." for state, some in titles.items()]
         kept = [f"It runs with your {listed(own)}."] if own else []
-        again = "When yours passes in a notebook, run this cell again."
+        again = "When yours passes, run this cell again."
         tell(STANDING_IN, " ".join([*_what_stands_in(lacking), *kept, *states, *causes, again]))
     return SimpleNamespace(**chosen)
 

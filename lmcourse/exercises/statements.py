@@ -58,6 +58,29 @@ def statements(source: str) -> tuple[Statement, ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=256)
+def steps(source: str) -> tuple[Statement, ...]:
+    """As `statements`, but with loops and branches opened up, so that it shows what is read before it is set."""
+    found = statements(source)
+    if found and found[0].kind == BROKEN:
+        return found
+    return tuple(_statement(step) for node in _parse(source).body for step in _opened(node))
+
+
+def _opened(node: ast.AST) -> Iterator[ast.stmt]:
+    match node:
+        case ast.For(target=target, iter=value) | ast.withitem(optional_vars=ast.expr() as target, context_expr=value):
+            yield ast.Assign([target], value, lineno=1)
+        case ast.If(test=value) | ast.While(test=value) | ast.withitem(context_expr=value):
+            yield ast.Expr(value)
+        case ast.stmt() if not isinstance(node, ast.With | ast.Try):
+            yield node
+            return
+    for part in ("items", "body", "handlers", "orelse", "finalbody"):
+        for inner in getattr(node, part, ()):
+            yield from _opened(inner)
+
+
 def _parse(source: str) -> ast.Module:
     with warnings.catch_warnings(action="ignore"):
         try:

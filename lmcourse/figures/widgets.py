@@ -2,15 +2,19 @@
 
 import json
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from html import escape
 from typing import Any
+from uuid import uuid4
 
 from lmcourse.figures.controls import Button, Choice, Control, Slider
 from lmcourse.figures.figure import Figure
 
-FOR_THE_BOOK = "LMCOURSE_BOOK"  # Set in the environment while the site is built.
+FOR_THE_BOOK = "LMCOURSE_BOOK"  # Set in the environment while the site is built, and in its pages' Python.
+HELD: dict[str, Callable[..., str]] = {}  # The figures that a page's cells have shown.
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
@@ -19,13 +23,23 @@ def live(figure: Figure, using: Callable[..., Any] | None = None, **settings: An
 
     Any other argument sets where a control starts.
     """
-    import ipywidgets
     from IPython.display import display
 
     first_frame = figure(using, **settings)
-    still = first_frame + figure.settings_note(settings)
-    picture = ipywidgets.HTML(first_frame)
+    still, words = first_frame + figure.settings_note(settings), {"text/plain": f"Figure: {figure.caption}"}
     values = {name: settings.get(name, control.value) for name, control in figure.controls.items()}
+    if os.environ.get(FOR_THE_BOOK):
+        display({"text/html": _for_the_book(figure, using, values, still), **words}, raw=True)
+    else:  # One bundle: Jupyter shows the widget, and a static book and nbval take the first frame.
+        widget = {"version_major": 2, "version_minor": 0, "model_id": _widget(figure, using, values, first_frame)}
+        display({WIDGET: widget, "text/html": still, **words}, raw=True)
+
+
+def _widget(figure: Figure, using: Callable[..., Any] | None, values: dict[str, Any], first_frame: str) -> str:
+    """The id of a new one."""
+    import ipywidgets
+
+    picture = ipywidgets.HTML(first_frame)
 
     def connect(name: str, control: Control) -> Any:
         def move(value: Any) -> None:
@@ -42,14 +56,7 @@ def live(figure: Figure, using: Callable[..., Any] | None = None, **settings: An
         )
         return widget
 
-    box = ipywidgets.VBox([*(connect(*item) for item in figure.controls.items()), picture])
-    # One bundle: Jupyter shows the widget, and the book and nbval take the first frame.
-    bundle = {
-        WIDGET: {"version_major": 2, "version_minor": 0, "model_id": box.model_id},
-        "text/html": _for_the_book(figure, using, values, still) if os.environ.get(FOR_THE_BOOK) else still,
-        "text/plain": f"Figure: {figure.caption}",
-    }
-    display(bundle, raw=True)
+    return str(ipywidgets.VBox([*(connect(*item) for item in figure.controls.items()), picture]).model_id)
 
 
 def _for_the_book(figure: Figure, using: Callable[..., Any] | None, values: dict[str, Any], still: str) -> str:
@@ -58,7 +65,14 @@ def _for_the_book(figure: Figure, using: Callable[..., Any] | None, values: dict
         name: asdict(control) | {"kind": type(control).__name__, "value": values[name]}
         for name, control in figure.controls.items()
     }
-    facts = {"module": figure.draw.__module__, "name": figure.draw.__name__, "using": using and using.__name__}
+    facts: dict[str, Any] = {
+        "module": figure.draw.__module__,
+        "name": figure.draw.__name__,
+        "using": using and using.__name__,
+    }
+    if sys.platform == "emscripten":  # A cell has made it, perhaps from the cell's own variables.
+        facts["held"] = uuid4().hex
+        HELD[facts["held"]] = partial(figure, using)
     described = escape(json.dumps(facts | {"controls": controls}, default=list))
     return f'<div class="lm-live tex2jax_ignore mathjax_ignore" data-figure="{described}">{still}</div>'
 

@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import zipfile
+from importlib.metadata import files as files_of
 from pathlib import Path
 
 from lmcore.data import digits
@@ -34,10 +35,13 @@ def write_assets(course: Path, target: Path, with_solutions: bool = False) -> No
 
 
 def _files_for_python(course: Path, with_solutions: bool) -> dict[str, bytes]:
-    """The course's code, the lessons' visible cases, and the one file of scikit-learn that the code reads."""
+    """The course's code, the lessons' visible cases, and the little that the code needs of other libraries."""
     paths = [(CODE_ROOT, path) for pattern in _SHIPPED for path in sorted(CODE_ROOT.glob(pattern))]
     paths += [(course, path) for path in sorted(course.glob(f"notebooks/*/*{SUFFIX}"))]
     if with_solutions:  # So that what is not in `lmcore` can be borrowed too.
         paths += [(course, path) for path in sorted(course.glob(f"solutions/*/*{solutions.SUFFIX}"))]
+    # The progress bar of `lmcore.training` is plain Python. It goes with its licence.
+    bar = [x for x in files_of("tqdm") or () if x.match("tqdm/*.py") or "LICEN" in x.name]
+    paths += [(Path(each.locate()).parents[len(each.parts) - 1], Path(each.locate())) for each in bar]
     files = {path.relative_to(root).as_posix(): path.read_bytes() for root, path in paths}
     return files | {f"{digits.PACKAGE}/{digits.FILE}": digits.file_content()}

@@ -1,123 +1,47 @@
 """Python's replies to what a page asks. book/web/worker.js sends each request here, as JSON."""
 
+import inspect
 import json
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, replace
-from functools import cache
-from importlib import import_module
-from typing import Any
+import pkgutil
+import signal
+from collections.abc import Callable, Iterator
 
-from lmcourse import material
-from lmcourse.diagnosis.inquiry import Inquiry, refined
-from lmcourse.exercises.checking import as_html
-from lmcourse.exercises.loans import can_borrow
-from lmcourse.exercises.probe import crashed, quietly, too_slow
-from lmcourse.exercises.record import BY_HAND, SUFFIX, Record, Sheet
-from lmcourse.exercises.statements import statements
-from lmcourse.exercises.verdict import FAILED, NOT_ATTEMPTED, Verdict
-from lmcourse.grading import worker
-from lmcourse.grading.marking import loans_for, marks_for, questions_in
-from lmcourse.grading.submission import Cell
-from lmcourse.grading.trials import Question, Trials
-from lmcourse.markup import linked_to_pages
+# Each is imported when it is first asked for. It may take `tell`, or yield, to give its reply a part at a time.
+_TASKS = {
+    "draw": "checks:draw",
+    "check": "checks:check",
+    "another": "checks:another",
+    "stopped": "checks:stopped",
+    "diagnose": "checks:diagnose",
+    "has_own_lines": "checks:has_own_lines",
+    "plan": "cells:plan",
+    "run": "cells:run",
+    "write": "writer:write",
+    "bring_in": "bringing_in:bring_in",
+    "chances": "writer:chances",
+}
 
-_INQUIRY_SECONDS = 2.2  # Python is three or four times slower here, so about as many edits are tried as on the desktop.
 
-Answers = Mapping[str, str]  # What stands in each exercise's editor.
+class Stopped(BaseException):
+    """Not an Exception, nor a KeyboardInterrupt, which a check would take for an answer's own error."""
+
+
+def start() -> Callable[[str, Callable[[str], None]], str]:
+    def stop(*_: object) -> None:
+        raise Stopped
+
+    signal.signal(signal.SIGINT, stop)
+    pkgutil.resolve_name("lmcourse.web.checks")
+    return answer
 
 
 def answer(request: str, tell: Callable[[str], None]) -> str:
-    """`tell` takes the parts of a reply that comes a part at a time."""
     arguments = json.loads(request)
-    if (name := arguments.pop("do")) == "write":
-        from lmcourse.web.writer import write
-
-        for token in write(**arguments):
-            tell(json.dumps(token))
+    task = pkgutil.resolve_name(f"lmcourse.web.{_TASKS[arguments.pop('do')]}")
+    if "tell" in inspect.signature(task).parameters:
+        arguments["tell"] = lambda part: tell(json.dumps(part))
+    if isinstance(reply := task(**arguments), Iterator):
+        for part in reply:
+            tell(json.dumps(part))
         return "null"
-    if name == "diagnose":
-        diagnose(lambda html: tell(json.dumps(html)), **arguments)
-        return "null"
-    tasks: dict[str, Callable[..., object]] = {"draw": draw, "check": check, "another": another, "stopped": stopped}
-    return json.dumps(tasks[name](**arguments))
-
-
-def draw(module: str, name: str, settings: dict[str, Any], using: dict[str, Any] | None = None) -> str:
-    """One frame. `using` gives a function's `name`, and its `lesson`, the `answers` there, and what is `borrowed`."""
-    figure = getattr(import_module(module), name)
-    if not using:
-        return linked_to_pages(figure(**settings))
-    questions = _questions(using["lesson"], using["answers"], using.get("borrowed", ()))
-    question = next(x for x in questions if using["name"] in x.record.names)
-    loans, _ = loans_for([x for x in questions if x.record.id in question.answer.needs], _sheet(using["lesson"]))
-    with quietly():
-        namespace = worker.session_with(loans.values()).run(enumerate(question.answer.program))
-    return linked_to_pages(figure(namespace[using["name"]], **settings))
-
-
-def check(lesson: str, exercise: str, answers: Answers, borrowed: Sequence[str] = ()) -> dict[str, object]:
-    """The verdict that `lmcourse check` would give, if these answers were in the notebook.
-
-    `uses` lists the exercises whose code was run for it, such as one that holds a helper. `lent` lists those whose
-    borrowed version was run in its place, and `offers` those that it waits on and that could be borrowed.
-    `failure` is what to ask `diagnose`, if there may be more to find.
-    """
-    every = {question.record.id: question for question in _questions(lesson, answers, borrowed)}
-    questions = [each for name, each in every.items() if name in every[exercise].record.builds_on] + [every[exercise]]
-    loans, _ = loans_for(list(every.values()), sheet := _sheet(lesson))
-    trials = Trials(worker.run, loans)
-    verdicts = [trials.visible(question) for question in questions]
-    passing = trials.passing[exercise].statements if exercise in trials.passing else []
-    ran = {*every[exercise].answer.program, *passing} - set(sheet.given)
-    uses = [name for name, source in answers.items() if name in every and ran & {x.source for x in statements(source)}]
-    *earlier, mark = marks_for(questions, verdicts, loans, lambda record: _how_to_borrow(record, sheet))
-    lent = [name for name in every[exercise].answer.needs if name in loans and name not in trials.passing]
-    waiting = [x.record for x in earlier if mark.verdict.status == FAILED and not (x.verdict.is_done or x.borrowed)]
-    offers = [record.id for record in waiting if can_borrow(record, sheet)]
-    inquiry = trials.inquiry(every[exercise], mark.verdict)
-    failure = inquiry and {"inquiry": inquiry, "verdict": asdict(mark.verdict)}
-    return {**_shown(mark.verdict), "uses": uses, "lent": lent, "offers": offers, "failure": failure}
-
-
-def diagnose(tell: Callable[[str], None], inquiry: Inquiry | None = None, verdict: Mapping[str, Any] = {}) -> None:
-    """`tell` is given the verdict's box again as more is found. With no inquiry, it only gets ready for one."""
-    import_module("lmcourse.diagnosis.tutor")
-    if inquiry:
-        worker.inquire(inquiry, lambda found: tell(as_html(refined(Verdict(**verdict), found))), _INQUIRY_SECONDS)
-
-
-def _how_to_borrow(record: Record, sheet: Sheet) -> str:
-    if can_borrow(record, sheet):
-        return "Or press Borrow, to go on with the course's version."
-    where = f'`borrow("{record.id}")` does, in a notebook inside a clone of the course'
-    return "" if record.kind == BY_HAND else f"This book has no copy of it to lend you: {where}."
-
-
-def another(lesson: str, exercise: str, number: int, source: str) -> dict[str, str]:
-    """The verdict on an answer to one of the questions for practice."""
-    sheet = _sheet(lesson)
-    record = next(each for each in sheet.automatic if each.id == exercise).others[number - 1]
-    [question] = questions_in([Cell("code", source, exercise)], replace(sheet, exercises=[record]), {})
-    return _shown(Trials(worker.run).visible(question))
-
-
-def stopped(seconds: float | None) -> dict[str, str]:
-    """The verdict on an answer that the page had to stop after this long, or that stopped Python itself."""
-    return _shown(Verdict(FAILED, (crashed() if seconds is None else too_slow(seconds))["stopped"]))
-
-
-def _shown(verdict: Verdict) -> dict[str, str]:
-    if verdict.status == NOT_ATTEMPTED:
-        verdict = Verdict(NOT_ATTEMPTED, f"{verdict.summary} Then press Check.")
-    return {"status": verdict.status, "html": as_html(verdict)}
-
-
-def _questions(lesson: str, answers: Answers, borrowed: Sequence[str]) -> list[Question]:
-    sheet = _sheet(lesson)
-    cells = [Cell("code", answers.get(x.id, x.starter), x.id) for x in sheet.automatic]
-    return questions_in([*cells, *(Cell("code", f"borrow({name!r})") for name in borrowed)], sheet, {})
-
-
-@cache
-def _sheet(lesson: str) -> Sheet:
-    return Sheet.loads((material.NOTEBOOKS / f"{lesson}{SUFFIX}").read_bytes())
+    return json.dumps(reply)

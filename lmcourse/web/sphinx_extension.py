@@ -9,6 +9,7 @@ from typing import Any
 from lmcourse.exercises.record import BY_HAND, SUFFIX, WRITTEN, Sheet
 from lmcourse.figures.widgets import FOR_THE_BOOK
 from lmcourse.grading.submission import WRITTEN_STUB
+from lmcourse.web.page_cells import described, settings_of
 
 
 def setup(app: Any) -> dict[str, bool]:
@@ -17,10 +18,14 @@ def setup(app: Any) -> dict[str, bool]:
     return {"parallel_read_safe": True}
 
 
-def _bring_to_life(app: Any, page: str, *_: object) -> None:
-    sheets = _sheets(Path(app.srcdir))
-    lesson = page.removeprefix("notebooks/")
+def _bring_to_life(app: Any, page: str, template: str, context: dict[str, Any], doctree: object) -> None:
+    sheets = _sheets(course := Path(app.srcdir))
+    lesson, lab, labs = page.removeprefix("notebooks/"), page.removeprefix("book/labs/"), settings_of(course)["labs"]
     facts = {
+        "name": page.partition("/")[2],
+        "cells": described(course, page, context.get("changes", ())) if lesson in sheets or lab in labs else [],
+        "gpt2": labs.get(lab, []),
+        "keepsOutputs": lab != page and lab not in labs,
         "lessons": {name: [record.id for record in sheet.automatic] for name, sheet in sheets.items()},
         "lesson": lesson if lesson in sheets else None,
         "stub": WRITTEN_STUB.strip("*"),

@@ -101,8 +101,8 @@ def cloud_price(mean: float, spread: float, using: Callable[[Floats, Floats], An
         return number(np.ravel(using(np.array([[float(mean)]]), np.log([[spread**2]])))[0])
 
     plane, xs = Plane(Axis("code z", _WHOLE), Axis("density", [0, 0.4, 0.8, 1.2, 1.6])), np.linspace(-3, 3, 241)
-    plane.line(xs, _bell(xs, 0, 1), 1, "prior p")
     plane.line(xs, _bell(xs, mean, spread), 0, "posterior q")
+    plane.line(xs, _bell(xs, 0, 1), 1, "prior p")  # The dashes go on top, so that both show where they coincide.
     readings = {"for μ": price(mean, 1), "for σ": price(0, spread), "KL": price(mean, spread)}
     description = f"A Gaussian of mean {mean:g} and standard deviation {spread:g}, beside the standard one."
     return readout(readings) + plane.drawing(description)
@@ -151,13 +151,13 @@ def latent_walk(across: float, up: float, beta: float) -> str:
     turn = np.linspace(0, 2 * np.pi, 41)
     circle = np.stack([np.cos(turn), np.sin(turn)])
     plane = Plane(Axis("z₁", _WHOLE), Axis("z₂", _WHOLE), 270, 270)
-    plane.line(2 * circle[0], 2 * circle[1], 1, "the prior, out to 2σ", width=1.5)
     for digit, (mean, spread) in enumerate(zip(means, np.exp(log_variances / 2), strict=True)):
         xs, ys = mean[:, None] + 2 * spread[:, None] * circle
         plane.line(xs, ys, BLUE, width=1.5)
         if beta > 1:  # The posteriors lie on top of each other, so their names go round the edge.
             mean = mean + 2.3 * circle[:, 4 * digit]
         plane.label(mean[0] - 0.08, mean[1], str(digit), dx=11 if beta < 1 else 0, dy=0, font_weight=600)
+    plane.line(2 * circle[0], 2 * circle[1], 1, "the prior, out to 2σ")  # On top of posteriors that have collapsed.
     plane.dots([across], [up], ORANGE, square=True)
     decoded = model.decoder.predict(np.array([across, up], dtype=float))
     like = int(nearest(decoded, _DIGITS))

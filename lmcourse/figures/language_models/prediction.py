@@ -93,7 +93,8 @@ def bigram_counter(step: int, sentence: str) -> str:
     asked = list(pairwise([BOS, *words, EOS]))
     factors = " × ".join(f"{counts[pair]}/{totals[pair[0]]}" if totals[pair[0]] else "0" for pair in asked)
     score = math.prod(counts[pair] / max(totals[pair[0]], 1) for pair in asked)
-    return corpus + table + readout({f"P({' '.join(words)})": f"{factors} = {score:.3g}"})
+    scored = readout({f"P({' '.join(words)})": f"{factors} = {score:.3g}"})
+    return f'{corpus}{table}<div style="overflow-wrap:anywhere">{scored}</div>'
 
 
 @figure(

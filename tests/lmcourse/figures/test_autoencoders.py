@@ -1,6 +1,7 @@
 """Each reading that chapter 12 takes from a figure."""
 
 import re
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from lmcore.autoencoders import VAE, gaussian_kl
 from lmcore.layers import Linear
 from lmcore.quantisers import ResidualQuantiser, k_means, nearest
 from lmcourse.figures.generative import autoencoders as figures
+from lmcourse.figures.svg import BLUE, ORANGE
 
 from support import TASKS, words_in
 
@@ -50,6 +52,17 @@ def test_it_must_read(figure, settings, reading):
 def test_the_gap_is_above_zero_for_every_encoder_but_the_posterior():
     for step in set(range(21)) - {15}:
         assert float(re.search(r"gap (\S+)", words_in(figures.bound(share=step / 20)))[1]) > 0
+
+
+@pytest.mark.parametrize(
+    ("figure", "settings"), [(figures.latent_walk, {"beta": 20}), (figures.cloud_price, {"mean": 0, "spread": 1})]
+)
+def test_the_priors_dashes_show_on_top_of_posteriors_that_equal_it(figure, settings):
+    *_, chart = ElementTree.fromstring(figure(**settings)).iterfind(".//{*}svg")
+    *posteriors, prior = chart.iterfind("{*}path")
+    assert {line.get("stroke") for line in posteriors} == {BLUE}
+    assert (prior.get("stroke"), prior.get("stroke-dasharray")) == (ORANGE, "7 3")
+    assert float(prior.get("stroke-width")) >= max(float(line.get("stroke-width")) for line in posteriors)
 
 
 def clouds(beta):

@@ -11,6 +11,7 @@ import pytest
 import lmcourse.figures
 from lmcourse.figures.controls import Choice, Slider, Text
 from lmcourse.figures.figure import Figure
+from lmcourse.figures.story_model import story_model
 
 from support import LESSONS, words_in
 
@@ -54,6 +55,26 @@ def test_every_corner_of_the_controls_draws_a_sound_picture(figure):
             for shape in picture:
                 x, y = (float(shape.get(name, shape.get(f"c{name}", 0))) for name in "xy")
                 assert 0 <= x <= width and 0 <= y <= height, (corner, shape.attrib)
+
+
+STICKING_OUT = """figure => {
+  const {left, right} = figure.getBoundingClientRect();
+  const boxes = [...figure.querySelectorAll('*')].map(part => part.getBoundingClientRect()).filter(box => box.width);
+  return figure.scrollWidth > figure.clientWidth || boxes.some(box => box.left < left - 1 || box.right > right + 1);
+}"""
+
+
+@pytest.mark.slow
+def test_no_typed_text_overflows_a_figure_on_a_phone(browser):
+    page, tried = browser.new_page(viewport={"width": 358, "height": 800}), 0
+    longest_token = max(story_model()[1].tokens[:-1], key=len).decode()
+    for (name, figure), text in product(FIGURES.items(), ["W" * 500, "🌊" * 60, longest_token * 40]):
+        if typed := {key: text for key, control in figure.controls.items() if isinstance(control, Text)}:
+            page.set_content(f'<body style="margin:0;font-family:sans-serif">{figure(**typed)}')
+            assert not page.locator("figure").evaluate(STICKING_OUT), (name, text[:20])
+            tried += 1
+    assert tried >= 36
+    page.close()
 
 
 @every_figure

@@ -66,7 +66,9 @@ def feature_matching_loss(real: Sequence[Operand], fake: Sequence[Tensor]) -> Te
 
 
 class GAN(Layer):
-    """`sizes` are the generator's widths, from the noise's to the data's. The discriminator has the same hidden ones.
+    """A generator that turns noise into fakes, and a discriminator that tells them from real examples.
+
+    `sizes` are the generator's widths, from the noise's to the data's. The discriminator has the same hidden ones.
 
     With `pixels`, the generator ends in a sigmoid, so that all it makes lies between 0 and 1.
     """

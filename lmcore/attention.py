@@ -54,13 +54,13 @@ def causal_mask(queries: int, keys: int | None = None) -> Bools:
 
 
 def split_heads(x: Tensor, heads: int) -> Tensor:
-    """(..., tokens, width) -> (..., heads, tokens, width / heads)"""
+    """Give each head its own run of columns. (..., tokens, width) -> (..., heads, tokens, width / heads)"""
     *leading, tokens, width = x.shape
     return x.reshape(*leading, tokens, heads, width // heads).swapaxes(-2, -3)
 
 
 def join_heads(x: Tensor) -> Tensor:
-    """(..., heads, tokens, d) -> (..., tokens, heads * d)"""
+    """Put the heads side by side again. (..., heads, tokens, d) -> (..., tokens, heads * d)"""
     *leading, heads, tokens, d = x.shape
     return x.swapaxes(-2, -3).reshape(*leading, tokens, heads * d)
 

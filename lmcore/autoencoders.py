@@ -31,7 +31,9 @@ def gaussian_kl(mean: Operand, log_variance: Operand) -> Tensor:
 
 
 class VAE(Layer):
-    """`sizes` are the encoder's widths, from the data's to the code's, such as [64, 128, 8]. The decoder mirrors them.
+    """A variational autoencoder, whose encoder gives a bell curve of codes for each example.
+
+    `sizes` are the encoder's widths, from the data's to the code's, such as [64, 128, 8]. The decoder mirrors them.
 
     The decoder gives the middle of a bell curve for each number of the data. `spread` is that curve's standard
     deviation: about the error that does not matter.

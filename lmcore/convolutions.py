@@ -79,7 +79,10 @@ def average_pool(x: Operand, size: int) -> Tensor:
 
 
 class Convolution(Layer):
-    """`size` is one number for a signal, and a pair for a picture. A `causal` layer pads on the left alone."""
+    """A layer that slides the same kernel along a signal or over a picture.
+
+    `size` is one number for a signal, and a pair for a picture. A `causal` layer pads on the left alone.
+    """
 
     def __init__(
         self,

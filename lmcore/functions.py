@@ -16,6 +16,7 @@ def relu(x: Operand) -> Tensor:
 
 
 def tanh(x: Operand) -> Tensor:
+    """Squashes each entry to between -1 and 1. Its slope is 1 - tanh(x)²."""
     y = np.tanh(value_of(x))
     return Tensor(y, [(x, lambda gradient: gradient * (1 - y * y))])
 
@@ -67,11 +68,13 @@ def silu(x: Operand) -> Tensor:
 
 
 def exp(x: Operand) -> Tensor:
+    """e to the power of each entry. It is its own slope."""
     y = np.exp(value_of(x))
     return Tensor(y, [(x, lambda gradient: gradient * y)])
 
 
 def log(x: Operand) -> Tensor:
+    """The natural logarithm of each entry. Its slope is 1 / x."""
     value = value_of(x)
     return Tensor(np.log(value), [(x, lambda gradient: gradient / value)])
 

@@ -33,7 +33,9 @@ class Statistic(Tensor):
 
 
 class Layer(Holder):
-    """Write `__call__`. Any Tensor or Layer that is an attribute, or in a list, tuple or dict that is one, is found.
+    """The base of every layer and model. It finds their parameters.
+
+    Write `__call__`. Any Tensor or Layer that is an attribute, or in a list, tuple or dict that is one, is found.
 
     An activation that a call leaves on `self` is not a parameter.
     """

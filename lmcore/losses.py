@@ -17,7 +17,7 @@ from lmcore.tensor import Operand, Tensor, value_of
 
 
 def mean_squared_error(predictions: Tensor, targets: Operand) -> Tensor:
-    """The mean over every entry."""
+    """The mean of (predictions - targets)², over every entry."""
     require_same(predictions.shape, value_of(targets).shape, ("predictions", "targets"))
     error = predictions - targets
     return (error * error).mean()

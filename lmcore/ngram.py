@@ -14,8 +14,8 @@ import numpy as np
 
 from lmcore.arrays import Floats
 
-BOS = "<BOS>"
-EOS = "<EOS>"
+BOS = "<BOS>"  # Stands before the first word of a sentence.
+EOS = "<EOS>"  # Follows the last word of a sentence, and is predicted like any other.
 
 Context = tuple[str, ...]
 

@@ -20,7 +20,10 @@ Memory = dict[str, Any]  # What an optimiser remembers about one parameter.
 
 
 class Optimiser:
-    """Write `direction`. `weight_decay` is an L2 penalty: it adds that share of the weight to the gradient."""
+    """The base of every optimiser. Its `step` moves each parameter that has a gradient.
+
+    Write `direction`. `weight_decay` is an L2 penalty: it adds that share of the weight to the gradient.
+    """
 
     def __init__(self, parameters: Iterable[Tensor], learning_rate: float, weight_decay: float = 0.0) -> None:
         self.parameters = list(dict.fromkeys(parameters))

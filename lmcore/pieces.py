@@ -14,6 +14,8 @@ from lmcore.tokenizer.splitting import split_at_spaces
 
 
 class PieceTokenizer(Tokenizer):
+    """A `Tokenizer` whose merges start from whole characters, as SentencePiece's do. It needs no spaces."""
+
     @classmethod
     def train(cls, text: str, vocab_size: int, progress: Callable[[], object] = lambda: None) -> Self:
         """Ids go to the 256 bytes, the text's other characters, the merges and the end token."""

@@ -63,7 +63,7 @@ class Recurrent(Layer, Generic[State]):
 
 
 class RNN(Recurrent[Tensor]):
-    """The state is h, and all of it is rewritten at every step."""
+    """A plain recurrent layer. The state is h, and all of it is rewritten at every step."""
 
     def blank(self, batch: int) -> Tensor:
         return self._zeros(batch)
@@ -73,7 +73,10 @@ class RNN(Recurrent[Tensor]):
 
 
 class LSTM(Recurrent[tuple[Tensor, Tensor]]):
-    """The state is (h, c). The blocks are the input gate, the forget gate, the candidate and the output gate."""
+    """Long short-term memory: a recurrent layer whose gates decide what its cell keeps, writes and shows.
+
+    The state is (h, c). The blocks are the input gate, the forget gate, the candidate and the output gate.
+    """
 
     blocks = 4
 
@@ -92,7 +95,10 @@ class LSTM(Recurrent[tuple[Tensor, Tensor]]):
 
 
 class GRU(Recurrent[Tensor]):
-    """The state is h. The blocks are the reset gate, the update gate, which is the share kept, and the candidate."""
+    """A gated recurrent unit: one gate decides both what is kept and what is written.
+
+    The state is h. The blocks are the reset gate, the update gate, which is the share kept, and the candidate.
+    """
 
     blocks = 3
 

@@ -57,7 +57,7 @@ def document_end(model: Transformer, tokenizer: Tokenizer) -> int:
 
 
 def score_text(model: Transformer, tokenizer: Tokenizer, text: str) -> Score:
-    """An end token is scored like any other, and counts no bytes."""
+    """How well a model predicts a whole text. An end token is scored like any other, and counts no bytes."""
     size = sum(len(part.encode()) for part in documents(text))
     if size == 0:
         raise ValueError("there is no text to score")

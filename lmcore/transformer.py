@@ -33,7 +33,7 @@ _CHOICES = {
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
-    """The defaults are GPT-2's choices."""
+    """A Transformer's sizes, and the kinds of its parts. The defaults are GPT-2's choices."""
 
     vocabulary: int
     width: int
@@ -114,7 +114,10 @@ class Block(Layer):
 
 
 class Transformer(Layer):
-    """ids (..., tokens) -> logits (..., tokens, vocabulary). Row t scores what follows token t."""
+    """A language model: embeddings, a stack of blocks, a final norm and the logits.
+
+    ids (..., tokens) -> logits (..., tokens, vocabulary). Row t scores what follows token t.
+    """
 
     def __init__(self, config: Config, rng: Generator, initialiser: Initialiser | None = None) -> None:
         # At GPT-2's width this is close to its 0.02. A fresh model then finds all tokens about equally likely.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from lmcore.arrays import Bools, Ints
 
-DEAD = -1  # No text that begins like this can match.
+DEAD = -1  # The state from which no text can go on to match.
 
 
 @dataclass(frozen=True)

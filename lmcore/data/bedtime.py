@@ -4,7 +4,7 @@ A large language model wrote them for this course, in the manner and the America
 training text. The story model has read none of them.
 """
 
-STORIES = (
+STORIES = (  # Eight short stories that the story model has never read.
     "Once upon a time, there was a little girl named Mia. She had a yellow kite with a long tail. One windy day, she "
     "took it to the top of the hill. The kite went up and up, but then it got stuck in a tree. Mia pulled and pulled, "
     "but it did not come down. A bird saw that she was sad. It flew to the tree and pushed the kite with its head. "

@@ -17,12 +17,14 @@ PACKAGE, FILE = "sklearn", "datasets/data/digits.csv.gz"
 
 
 class Examples(NamedTuple):
+    """Images of 64 pixels, one to a row, and the digit that each one shows."""
+
     inputs: Floats  # (n, 64), row by row, from 0 for paper to 1 for ink.
     labels: Ints  # (n,)
 
 
 def load() -> Examples:
-    """All of them, always in the same order."""
+    """All 1,797 handwritten digits, always in the same order."""
     inputs, labels = _read()
     return Examples(inputs.copy(), labels.copy())
 

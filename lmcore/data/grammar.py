@@ -35,7 +35,7 @@ _AGAIN = 0.5
 
 _SLOTS = _CHOICES | {"PRONOUN": dict.fromkeys(_PRONOUNS.values(), 0.5)}
 _ALL = [word for slot in f"{_OPENING} {_MIDDLE} {_ENDING}".split() for word in _SLOTS.get(slot, [slot])]
-WORDS = (EOS, *dict.fromkeys(_ALL))  # A word's id is its place here.
+WORDS = (EOS, *dict.fromkeys(_ALL))  # The grammar's vocabulary. A word's id is its place here.
 RECALLED = tuple(word for slot in (*_REMEMBERED, "PRONOUN") for word in _SLOTS[slot])
 
 

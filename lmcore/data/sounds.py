@@ -45,6 +45,7 @@ def read_waves(folder: str | Path, rate: int) -> dict[str, Floats]:
 
 
 def resample(wave: ArrayLike, rate: int, new_rate: int) -> Floats:
+    """The same sound at `new_rate` samples a second. What is too high for that rate is filtered out first."""
     from scipy.signal import resample_poly
 
     return resample_poly(as_floats(wave), *Fraction(new_rate, rate).as_integer_ratio()).astype(np.float32)

@@ -15,7 +15,7 @@ from lmcore.arrays import Floats, Ints
 from lmcore.data import grammar
 from lmcore.training import minibatches
 
-UNMARKED = -1
+UNMARKED = -1  # The target at a place where anything will do. The loss leaves it out.
 
 
 class Sequences(NamedTuple):

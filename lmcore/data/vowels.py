@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from lmcore.arrays import Floats
 
-RATE = 8000  # Samples a second.
+RATE = 8000  # The samples in one second of these vowels.
 SAMPLES = 1280  # In one vowel: 0.16 seconds.
 PITCHES = (100.0, 250.0)  # The lowest and the highest voice, in hertz.
 

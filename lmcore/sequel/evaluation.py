@@ -34,7 +34,7 @@ def pass_at_k(samples: int, right: int, k: int) -> float:
 
 
 def standard_error(marks: ArrayLike) -> float:
-    """Of the mean of independent marks. For a paired comparison, give it the differences.
+    """The standard deviation of the mean of independent marks. For a paired comparison, give it the differences.
 
     The variance divides by the number of marks, as in chapter 4, and not by one fewer.
     """

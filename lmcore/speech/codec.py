@@ -11,7 +11,10 @@ from lmcore.speech.spectra import FREQUENCIES, log_spectra, rebuild_wave
 
 
 class SpectralCodec:
-    """Fitted to waves (..., samples). A frame's latent has `size` numbers, whose mean square is 1 on those waves."""
+    """A small codec, which turns each frame's spectrum into a latent and then into tokens, and back.
+
+    Fitted to waves (..., samples). A frame's latent has `size` numbers, whose mean square is 1 on those waves.
+    """
 
     def __init__(self, waves: ArrayLike, rng: Generator, size: int = 32, entries: int = 64, codebooks: int = 4) -> None:
         spectra = log_spectra(waves).reshape(-1, len(FREQUENCIES))

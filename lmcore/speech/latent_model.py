@@ -20,7 +20,9 @@ from lmcore.transformer import Config
 
 
 class LatentModel(Layer):
-    """`config.vocabulary` is the text's, and a latent has `size` numbers.
+    """Speech from text in Pocket TTS's shape: a Transformer runs along time, and a flow head draws each latent.
+
+    `config.vocabulary` is the text's, and a latent has `size` numbers.
 
     Positions are learned, so give it voices and texts of the lengths that it was trained on.
     """

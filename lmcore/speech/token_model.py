@@ -23,7 +23,10 @@ from lmcore.transformer import Config
 
 
 class TokenModel(Layer):
-    """`temporal.vocabulary` is the text's. `depth.vocabulary` is a codebook's, and `depth.context` their number."""
+    """Speech from text in Moshi's shape: one Transformer runs along time, and another down each frame's tokens.
+
+    `temporal.vocabulary` is the text's. `depth.vocabulary` is a codebook's, and `depth.context` their number.
+    """
 
     def __init__(self, temporal: Config, depth: Config, rng: Generator) -> None:
         sizes = [temporal.vocabulary] + [depth.vocabulary] * depth.context

@@ -20,7 +20,9 @@ BYTES = tuple(bytes([value]) for value in range(256))
 
 
 class Tokenizer:
-    """`tokens[i]` is the bytes that id i stands for; `merges` are in the order learned.
+    """Text to ids and back, by byte-pair encoding on its UTF-8 bytes.
+
+    `tokens[i]` is the bytes that id i stands for; `merges` are in the order learned.
 
     `specials` gives the id of each special token, and `split` makes the rough cut (pre-tokenization)
     that no merge crosses. `added` gives the id of any ordinary text that was made one token by hand.

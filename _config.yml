@@ -18,7 +18,10 @@ sphinx:
   extra_extensions:
     - sphinx-mathjax-offline
     - lmcourse.authoring.appendices
+    - lmcourse.authoring.glossary
     - lmcourse.authoring.lesson_pages
+    - lmcourse.authoring.reference
+    - lmcourse.authoring.search
     - lmcourse.authoring.slides
     - lmcourse.web.sphinx_extension
   local_extensions:
@@ -31,6 +34,7 @@ sphinx:
     autodoc_preserve_defaults: true
     autodoc_typehints: none
     toc_object_entries: false
+    templates_path: [book/templates]
     html_static_path: [book/static]
     html_css_files: [book.css]
     html_js_files: [[book.js, {defer: defer}]]
@@ -39,6 +43,7 @@ sphinx:
     html_theme_options:
       navbar_persistent: []  # Otherwise there are two search bars.
       home_page_in_toc: true
+      search_bar_text: Search this book
       use_download_button: true
     nb_merge_streams: true
     # Show each figure's first frame, and load no widget script from elsewhere.

@@ -1,11 +1,9 @@
-"""A Sphinx extension that fills in what the book's own pages would otherwise copy from the lessons and from `lmcore`.
+"""A Sphinx extension that fills in what the book's own pages would otherwise copy from the lessons.
 
-A page asks with a comment on a line of its own: `<!-- sources -->`, `<!-- aims CHAPTER -->`, `<!-- marks CHAPTER -->`
-or `<!-- lmcore -->`. It reads only student material.
+A page asks with a comment on a line of its own: `<!-- sources -->`, `<!-- aims CHAPTER -->` or
+`<!-- marks CHAPTER -->`. It reads only student material.
 """
 
-import inspect
-import pkgutil
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,8 +15,7 @@ import nbformat
 from lmcourse.authoring.slides import SUFFIX as SLIDES
 from lmcourse.exercises.record import SUFFIX, WRITTEN, Sheet
 
-_REQUEST = re.compile(r"^<!-- (sources|aims|marks|lmcore) ?(\S*) -->$", re.MULTILINE)
-_MODULE_ROW = re.compile(r"^\| (\[.+?\]\(.+?\)) \| `(\S+)` \| (.+) \|$", re.MULTILINE)
+_REQUEST = re.compile(r"^<!-- (sources|aims|marks) ?(\S*) -->$", re.MULTILINE)
 _WORK = re.compile(r"(.*?\b(1[89]\d\d|20\d\d))(?:[:.,]|$)")
 
 
@@ -70,22 +67,8 @@ def marks(course: Path, chapter: str) -> str:
     return "\n".join(lines)
 
 
-def reference(page: str) -> str:
-    """An entry for each function and class in the page's own table, whose rows are | lesson | module | names |."""
-    modules = defaultdict(list)
-    for lesson, module, names in _MODULE_ROW.findall(page):
-        for name in re.findall(r"`(\w+)`", names):
-            if callable(item := pkgutil.resolve_name(f"lmcore.{module}:{name}")):
-                kind, options = ("class", "\n   :members:") if inspect.isclass(item) else ("function", "")
-                entry = f"```{{eval-rst}}\n.. auto{kind}:: lmcore.{module}.{name}{options}\n```"
-                modules[module].append(f"{entry}\n\nTaught in {lesson}.")
-    return "\n\n".join(line for module in sorted(modules) for line in (f"## {module}", *modules[module]))
-
-
 def _fill_in(app: Any, page: str, source: list[str]) -> None:
     def answer(request: re.Match[str]) -> str:
-        if request[1] == "lmcore":
-            return reference(source[0])
         if request[1] == "sources":
             return sources(Path(app.srcdir))
         return (aims if request[1] == "aims" else marks)(Path(app.srcdir), request[2])
@@ -94,6 +77,5 @@ def _fill_in(app: Any, page: str, source: list[str]) -> None:
 
 
 def setup(app: Any) -> dict[str, bool]:
-    app.setup_extension("sphinx.ext.autodoc")
     app.connect("source-read", _fill_in)
     return {"parallel_read_safe": True}

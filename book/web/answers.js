@@ -4,9 +4,12 @@
 //   lmcourse/borrowed/ID  -> {"version": 1, "borrowed": true}
 // `passedWith` is the code that last passed: this answer, and each that it ran on (null for one not yet begun).
 // For one whose borrowed version it ran on, it has "borrowed/ID": true.
+// An edited cell is kept as an answer is. Its ID is cell.CHAPTER.NAME. and then the cell's own id, or "scratch".
 const VERSION = 1;
 const [ANSWER, SET_ASIDE, BORROWED] = ["lmcourse/answer/", "lmcourse/set-aside/", "lmcourse/borrowed/"];
 const unsaved = new Map();
+const isWork = (key) => [ANSWER, SET_ASIDE, BORROWED].some((kind) => key?.startsWith(kind));
+const idIn = (key) => key.split("/").pop();
 
 // It sends "change", whose `detail` is the exercise's id. `trouble` says why an answer could not be kept.
 export const answers = Object.assign(new EventTarget(), { trouble: "" });
@@ -33,7 +36,7 @@ function write(kind, id, fields) {
     unsaved.delete(key);
   } catch (error) {
     unsaved.set(key, entry);
-    answers.trouble = `This browser is not keeping your answers (${error.message}). Download your notebook before you leave.`;
+    answers.trouble = `This browser is not keeping your answers (${error.message}). Back up your work before you leave.`;
   }
   announce(id);
 }
@@ -46,13 +49,37 @@ export function recall(id) {
 export const sourcesOf = (exercises) =>
   Object.fromEntries(exercises.flatMap(({ id }) => (recall(id) ? [[id, recall(id).source]] : [])));
 
-// The text of every answer and edited cell in this browser, by id.
-export function everySource() {
+// All the learner's work, by key, with what could not be kept and what a newer edition has saved.
+export function everyEntry() {
   let keys = [...unsaved.keys()];
   try {
     keys = [...keys, ...Object.keys(localStorage)];
   } catch {} // Storage is turned off.
-  return sourcesOf(keys.filter((key) => key.startsWith(ANSWER)).map((key) => ({ id: key.slice(ANSWER.length) })));
+  const entries = keys.filter(isWork).sort().map((key) => [key, unsaved.get(key) ?? stored(key)]);
+  return Object.fromEntries(entries.filter(([, entry]) => entry?.version));
+}
+
+// The text of every answer and edited cell in this browser, by id.
+export function everySource() {
+  const keys = Object.keys(everyEntry()).filter((key) => key.startsWith(ANSWER));
+  return sourcesOf(keys.map((key) => ({ id: idIn(key) })));
+}
+
+// Stores all of these entries, or throws and stores none.
+export function keepAll(entries) {
+  const replaced = [];
+  try {
+    for (const [key, entry] of Object.entries(entries)) {
+      const old = localStorage.getItem(key);
+      localStorage.setItem(key, JSON.stringify(entry));
+      replaced.unshift([key, old]); // Undone from the last, so that there is always room.
+    }
+  } catch (error) {
+    for (const [key, old] of replaced) old === null ? localStorage.removeItem(key) : localStorage.setItem(key, old);
+    throw error;
+  }
+  for (const key of Object.keys(entries)) unsaved.delete(key);
+  new Set(Object.keys(entries).map(idIn)).forEach(announce);
 }
 
 export const isBorrowed = (id) => read(BORROWED + id)?.borrowed === true;
@@ -62,7 +89,6 @@ export const loanOf = (id) => `borrowed/${id}`;
 
 // The ids, among some code that was checked, whose answers are no longer that code, or are no longer borrowed.
 export function changedSince(code) {
-  const idIn = (key) => key.split("/").pop();
   const now = (key) => (key === idIn(key) ? (recall(key)?.source ?? null) : isBorrowed(idIn(key)));
   return Object.keys(code).filter((key) => now(key) !== code[key]).map(idIn);
 }
@@ -80,6 +106,4 @@ export function keep(id, source, passedWith = recall(id)?.passedWith) {
 export const setAside = (id) => read(SET_ASIDE + id)?.sources ?? [];
 export const keepAside = (id, sources) => write(SET_ASIDE, id, { sources });
 
-addEventListener("storage", ({ key }) => {
-  if ([ANSWER, SET_ASIDE, BORROWED].some((kind) => key?.startsWith(kind))) announce(key.split("/").pop());
-});
+addEventListener("storage", ({ key }) => isWork(key) && announce(idIn(key)));

@@ -1,5 +1,7 @@
 // How many exercises have passed, in the contents and on the lesson, and the notebook that holds the answers.
-import { answers, borrowedOf, hasPassed, sourcesOf } from "./answers.js";
+import { answers, borrowedOf, everySource, hasPassed, sourcesOf } from "./answers.js";
+import { saveFile } from "./backup-files.js";
+import { backupButton } from "./backup.js";
 import { button, make, page, site } from "./page.js";
 
 const passed = (ids) => ids.filter(hasPassed).length;
@@ -22,18 +24,28 @@ export function progressInContents() {
   }
 }
 
+const codeCell = (id, source) => ({ cell_type: "code", id, metadata: {}, source, outputs: [], execution_count: null });
+
+// The text of this lesson's cells that have been typed in, by the cell's own id.
+function edits() {
+  const start = `cell.${page.lesson.replace("/", ".")}.`;
+  const own = Object.entries(everySource()).filter(([id]) => id.startsWith(start));
+  return Object.fromEntries(own.map(([id, source]) => [id.slice(start.length), source]));
+}
+
 async function download() {
   const response = await fetch(new URL(`_sources/notebooks/${page.lesson}.ipynb`, site));
   if (!response.ok) throw new Error(`the site gave ${response.status}`);
-  const [notebook, sources] = [await response.json(), sourcesOf(page.exercises)];
-  for (const cell of notebook.cells) cell.source = sources[cell.id] || cell.source;
+  const [notebook, sources, { scratch, ...edited }] = [await response.json(), sourcesOf(page.exercises), edits()];
+  for (const cell of notebook.cells) cell.source = sources[cell.id] || (edited[cell.id] ?? cell.source);
   for (const id of borrowedOf(page.exercises)) {
-    const source = `from lmcourse import borrow\n\nborrow("${id}")`;
-    const cell = { cell_type: "code", id: `borrow-${id}`.slice(0, 64), metadata: {}, source, outputs: [], execution_count: null };
+    const cell = codeCell(`borrow-${id}`.slice(0, 64), `from lmcourse import borrow\n\nborrow("${id}")`);
     notebook.cells.splice(notebook.cells.findIndex((each) => each.id === id) + 1, 0, cell);
   }
-  const file = new Blob([JSON.stringify(notebook, null, 1)], { type: "application/x-ipynb+json" });
-  make("a", { href: URL.createObjectURL(file), download: `${page.lesson.split("/")[1]}.ipynb` }).click();
+  const gone = Object.keys(edited).filter((id) => edited[id] && !notebook.cells.some((cell) => cell.id === id));
+  notebook.cells.push(...gone.map((id) => codeCell(`earlier-${id}`, edited[id]))); // From an earlier edition.
+  if (scratch?.trim()) notebook.cells.push(codeCell("scratch", scratch));
+  saveFile(`${page.lesson.split("/")[1]}.ipynb`, "application/x-ipynb+json", notebook);
 }
 
 // The theme's own link would give the blank notebook, under the same name.
@@ -51,5 +63,6 @@ export function lessonBar() {
     const borrowed = borrowedOf(page.exercises).length;
     count.textContent = `${passed(ids)} of ${ids.length} exercises passed${borrowed ? `, ${borrowed} borrowed` : ""}`;
   });
-  return make("div", { className: "lm-bar" }, button("Download my notebook", () => download().catch(failed)), count);
+  const buttons = [button("Download my notebook", () => download().catch(failed)), backupButton()];
+  return make("div", { className: "lm-bar" }, ...buttons, count);
 }

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from browsing import PAGES, need_runtime, serious_faults, visitor
+from browsing import PAGES, need_runtime, open_live, serious_faults, settled, visitor
 from support import LESSONS, lesson_id
 
 pytestmark = pytest.mark.slow
@@ -82,6 +82,10 @@ def test_axe_finds_no_serious_fault(browser, address, name, theme, width):
         assert serious_faults(page) == []
 
 
+SLIDES_FIT = """[...document.querySelectorAll('.room')].every(room => room.scrollHeight <= room.clientHeight + 1)
+  && [...document.querySelectorAll('.lm-figure')].every(figure => figure.scrollHeight <= figure.clientHeight + 1)"""
+
+
 @pytest.mark.parametrize("lesson", LESSONS, ids=lesson_id)
 def test_a_lessons_slides_hold_its_figures_and_each_fits(browser, address, lesson):
     with visitor(browser, address, viewport={"width": 1280, "height": 720}) as page:
@@ -89,8 +93,46 @@ def test_a_lessons_slides_hold_its_figures_and_each_fits(browser, address, lesso
         page.goto(f"{address}notebooks/{lesson_id(lesson)}-slides.html")
         page.evaluate("MathJax.startup.promise")
         assert page.locator(".lm-figure").count() == lesson.path.read_text(encoding="utf-8").count("\nlive(")
+        assert page.locator("mjx-merror").count() == 0
         expect(page.locator("h2").last).to_have_text("What to remember")
-        fits = "[...document.querySelectorAll('.room')].every(room => room.scrollHeight <= room.clientHeight + 1)"
-        page.wait_for_function(fits, timeout=10_000)
+        page.wait_for_function(SLIDES_FIT, timeout=10_000)
         page.keyboard.press("ArrowRight")
         expect(page.locator(".slide").nth(1)).to_be_in_viewport(ratio=0.9)
+        its_page = page.request.get(page.locator("footer a").first.evaluate("link => link.href")).text()
+        assert f'</h1><p class="lm-slides"><a href="{lesson.path.stem}-slides.html">' in its_page
+
+
+def test_a_presenter_moves_a_slider_and_goes_on(browser, address):
+    need_runtime()
+    with visitor(browser, address, viewport={"width": 1280, "height": 720}) as page:
+        open_live(page, f"{address}notebooks/15-language-models/9-whole-picture-slides.html")
+        slide = page.locator(".slide:has([type=range])")
+        following, box, slider = slide.locator("+ .slide"), slide.locator(".lm-live"), slide.get_by_role("slider")
+        settled(box)
+
+        def scale():
+            return slider.bounding_box(), slide.evaluate("x => x.querySelector('figure').getBoundingClientRect().width")
+
+        track, _ = before = scale()
+        slider.hover()
+        page.mouse.down()
+        page.add_style_tag(content=".lm-figure::after { content: ''; display: block; height: 400px }")  # It outgrows.
+        for step in range(8):
+            page.mouse.move(track["x"] + track["width"] * (step + 0.5) / 8, track["y"] + track["height"] / 2)
+            settled(box)
+            assert scale() == before
+        page.mouse.up()
+        page.wait_for_function(SLIDES_FIT, timeout=10_000)
+        assert scale()[0] == track and scale()[1] < before[1]
+
+        def press(*keys, shows, value):
+            for key in keys:
+                page.keyboard.press(key)
+            expect(shows).to_be_in_viewport(ratio=0.9)
+            expect(slider).to_have_value(value)
+
+        press("ArrowRight", shows=following, value="8")
+        press("ArrowLeft", "Tab", "ArrowLeft", shows=slide, value="7")
+        expect(slide.get_by_text("Escape gives the arrow keys back")).to_be_visible()
+        press("PageDown", shows=following, value="7")
+        press("ArrowUp", "Tab", "ArrowLeft", "Escape", "ArrowRight", shows=following, value="6")

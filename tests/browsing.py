@@ -75,20 +75,37 @@ def served(site):
         server.shutdown()
 
 
+def chromium_options():
+    found = [shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome")]
+    path = need(os.environ.get("LMCOURSE_CHROMIUM") or next(filter(None, found), None), "Chromium")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    quiet.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")  # No request leaves this machine.
+    return {"executable_path": path, "args": quiet}
+
+
 @contextmanager
-def visitor(browser, address, **options):
-    """A new browser profile. A console error, or a request for anything outside the site, fails the test."""
-    context, trouble = browser.new_context(reduced_motion="reduce", **options), []  # Or clicks wait for scrolling.
+def visitor(browser, address, also=(), profile=None, **options):
+    """A new browser profile. A console error, or a request for anything outside the site and `also`, fails the test.
+
+    With a folder for the `profile`, it has a disk to keep a large download on.
+    """
+    options["reduced_motion"], trouble = "reduce", []  # Or clicks wait for scrolling.
+    if profile:
+        context = browser.browser_type.launch_persistent_context(profile, **chromium_options(), **options)
+    else:
+        context = browser.new_context(**options)
     context.set_default_timeout(PATIENCE)
     expect.set_options(timeout=PATIENCE)
     context.on("weberror", lambda error: trouble.append(str(error.error)))
 
     def on_console(message):  # Stop works by taking a blob's address away, which the browser logs.
-        if message.type == "error" and not message.location["url"].startswith("blob:"):
+        if message.type == "error" and not message.location["url"].startswith(("blob:", *also)):
             trouble.append((message.text, message.location))
 
     context.on("console", on_console)
-    context.on("request", lambda sent: sent.url.startswith((address, "blob:", "data:")) or trouble.append(sent.url))
+    context.on(
+        "request", lambda sent: sent.url.startswith((address, *also, "blob:", "data:")) or trouble.append(sent.url)
+    )
     try:
         yield context.new_page()
         assert trouble == [], trouble
@@ -150,11 +167,27 @@ def type_code(page, source):
         page.keyboard.type(line)
 
 
-def type_answer(page, exercise, source):
-    box = page.locator(f"#answer-{exercise}")
+def typed_into(box, source):
     box.locator(".cm-content").click()
-    type_code(page, source)
+    type_code(box.page, source)
     return box
+
+
+def type_answer(page, exercise, source):
+    return typed_into(page.locator(f"#answer-{exercise}"), source)
+
+
+def cell_with(page, words):
+    """The lesson's first cell whose code held these words when the book was built."""
+    cells = json.loads(page.locator("#lm-page").text_content())["cells"]
+    return page.locator(f"#cell-{next(x['id'] for x in cells if words in x.get('starter', ''))}")
+
+
+def ran(cell):
+    """What a cell shows, once Shift+Enter has been pressed in it."""
+    cell.locator(".cm-content").press("Shift+Enter")
+    cell.get_by_role("button", name="Run", exact=True).wait_for(timeout=3 * PATIENCE)
+    return cell.locator(".lm-output").inner_text()
 
 
 def paste_answer(page, exercise, source):

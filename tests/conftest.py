@@ -1,6 +1,5 @@
 import gc
 import os
-import shutil
 import sysconfig
 from functools import cache
 
@@ -9,7 +8,6 @@ import pytest
 from hypothesis import settings
 
 from coins import Term
-from support import need
 
 _alembic_version = cache(nbgrader.api.get_alembic_version)  # It starts a program, for each new gradebook.
 
@@ -50,11 +48,10 @@ def term(tmp_path, monkeypatch):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    found = [shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome")]
-    path = need(os.environ.get("LMCOURSE_CHROMIUM") or next(filter(None, found), None), "Chromium")
+    from browsing import chromium_options
+
+    options = chromium_options()
     with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        quiet.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")  # No request leaves this machine.
-        chromium = playwright.chromium.launch(executable_path=path, args=quiet)
+        chromium = playwright.chromium.launch(**options)
         yield chromium
         chromium.close()

@@ -138,9 +138,10 @@ export function codeExercise(exercise, cell) {
 
 function writtenExercise({ id, title }, stub) {
   const area = make("textarea", { className: "lm-written", id: `answer-${id}`, rows: 6, value: recall(id)?.source ?? "" });
-  Object.defineProperty(area, "source", { get: () => area.value, set: (text) => (area.value = text) });
+  Object.defineProperty(area, "source", { get: () => area.value, set: (text) => ((area.value = text), area.oninput()) });
   Object.assign(area, { ariaLabel: `Your answer to “${title}”`, placeholder: "Your answer", oninput: bind(id, area) });
-  stub.replaceWith(area);
+  const [, restore] = resetButtons({ id, starter: "" }, area, ["Reset", "Restore my answer"]); // A backup may replace it.
+  stub.replaceWith(area, restore);
 }
 
 export function writtenExercises(article) {

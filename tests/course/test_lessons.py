@@ -14,6 +14,7 @@ from lmcourse.authoring.lesson import Task
 from lmcourse.authoring.lesson_pages import as_in_the_book
 from lmcourse.authoring.sync import sync
 from lmcourse.exercises.record import KINDS, WRITTEN
+from lmcourse.web.page_cells import settings_of
 
 from support import CHAPTERS, GPT2, LESSONS, MIMI, ROOT, SMOL, hub_model, lesson_id, need, recording_at, run
 
@@ -92,14 +93,11 @@ def test_the_instructors_notebook_passes_strict_nbval(lesson):
 @pytest.mark.parametrize(
     "path", [*(x.path for x in LESSONS), *ROOT.glob("book/labs/sources/*.md")], ids=lambda x: x.stem
 )
-def test_the_book_never_tells_its_reader_to_run_a_cell_of_the_page(path):
-    """A paragraph that asks for a cell to be run or changed must say that this is done in a notebook."""
+def test_the_book_sends_its_reader_to_a_notebook_only_for_what_a_page_cannot_do(path):
     prose = as_in_the_book(re.sub(r"```.*?```", "", path.read_text(encoding="utf-8"), flags=re.DOTALL))
-    orders = (
-        r"Shift\+Enter|\brun (the|that|its|this|each)( next| `check`)? (cell|chapter)|run it again|take the `#` off"
-    )
-    paragraphs = [each for each in prose.split("\n\n") if re.search(orders, each, re.IGNORECASE)]
-    assert [each for each in paragraphs if not re.search(r"(a|the|other) notebook", each)] == []
+    if path.parent.name != "sources" or path.stem in settings_of(ROOT)["labs"]:
+        orders = r"in (a|the) notebook|save (the|that|your)( other)? notebook|`check` cell|folder above"
+        assert [each for each in prose.split("\n\n") if re.search(orders, each, re.IGNORECASE)] == []
     assert "data-book" not in prose
 
 

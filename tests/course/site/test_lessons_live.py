@@ -4,6 +4,7 @@ import json
 import re
 import runpy
 from functools import partial
+from itertools import takewhile
 
 import pytest
 from bs4 import BeautifulSoup
@@ -15,6 +16,7 @@ from browsing import (
     need_runtime,
     open_live,
     paste_answer,
+    ran,
     set_controls,
     settled,
     type_answer,
@@ -81,30 +83,48 @@ KEEP_THE_WORKER = """{
   Worker.prototype.postMessage = function (message) { window.worker ??= this; post.call(this, message); };
 }"""
 ASK = """request => new Promise(resolve => {
-  worker.onmessage = ({ data }) => resolve(data);
+  worker.onmessage = ({ data }) => "part" in data || resolve(data);
   worker.postMessage(request);
 })"""
 
 
-@pytest.fixture(scope="module")
-def ask(browser, address):
-    """Puts a request to a page's Python, as its controls do. One start then serves every lesson."""
+def reply_to(page, **request):
+    """From the page's Python, as its controls would ask."""
+    found = page.evaluate(ASK, request)
+    assert "reply" in found, (request.get("name") or request["exercise"], found)
+    return found["reply"]
+
+
+def edit_and_run_a_cell(page):
+    """The first that prints, and that comes before anything slow. It must give what it gave on the desktop."""
+    cells = [x for x in json.loads(page.locator("#lm-page").text_content())["cells"] if "starter" in x]
+    quick = [cells[0], *takewhile(lambda cell: cell["seconds"] < 5, cells[1:])]
+    printing = [x for x in quick if "print(" in x["starter"] and "Assembly" not in x["starter"]]
+    cell = page.locator(f"#cell-{(printing or quick)[0]['id']}")
+    built = cell.locator(".lm-output").inner_text()
+    cell.locator(".cm-content").press("ControlOrMeta+End")
+    for key in ("Enter", "Shift+Home"):
+        page.keyboard.press(key)
+    page.keyboard.type("np.arange(4).sum() * 7")
+    assert ran(cell).split() == [*built.split(), "np.int32(42)"]
+
+
+@pytest.mark.parametrize("lesson", [lesson_id(x) for x in LESSONS])
+def test_on_its_page_a_cell_is_edited_and_run_and_python_draws_every_figure_and_passes_every_solution(
+    browser, site, address, lesson
+):
     need_runtime()
     with visitor(browser, address) as page:
         page.add_init_script(KEEP_THE_WORKER)
-        open_live(page, f"{address}book/welcome.html")
-
-        def reply_to(**request):
-            found = page.evaluate(ASK, request)
-            assert "reply" in found, (request.get("name") or request["exercise"], found)
-            return found["reply"]
-
-        yield reply_to
+        page.route(re.compile("mathjax", re.IGNORECASE), lambda route: route.fulfill(body=""))  # See test_pages.py.
+        open_live(page, f"{address}notebooks/{lesson}.html")
+        edit_and_run_a_cell(page)
+        expect(page.locator(".lm-live[aria-busy=true]")).to_have_count(0)
+        draw_and_check_everything(partial(reply_to, page), site, lesson)
 
 
-@pytest.mark.parametrize("lesson", LESSONS, ids=lesson_id)
-def test_the_browsers_python_draws_every_figure_and_passes_every_solution(site, ask, lesson):
-    chapter, name = (lesson := lesson_id(lesson)).split("/")
+def draw_and_check_everything(ask, site, lesson):
+    chapter, name = lesson.split("/")
     answers = solutions(name, chapter)
     for exercise in answers:
         verdict = ask(do="check", lesson=lesson, exercise=exercise, answers=answers)
@@ -125,13 +145,10 @@ def test_the_browsers_python_draws_every_figure_and_passes_every_solution(site, 
                 assert reading in words_in(draw(settings=usual | settings)), (facts["name"], settings)
 
 
-FOUR_OR_ALL = [
-    pytest.param(x, marks=() if re.search("/loss|decoding|whole|tools", lesson_id(x)) else pytest.mark.sweep)
-    for x in LESSONS
-]
+ONE_OR_ALL = [pytest.param(x, marks=() if re.search("decoding", lesson_id(x)) else pytest.mark.sweep) for x in LESSONS]
 
 
-@pytest.mark.parametrize("lesson", FOUR_OR_ALL, ids=lesson_id)
+@pytest.mark.parametrize("lesson", ONE_OR_ALL, ids=lesson_id)
 def test_in_the_browser_every_figure_moves_and_every_solution_passes(browser, address, lesson):
     need_runtime()
     chapter, name = lesson_id(lesson).split("/")

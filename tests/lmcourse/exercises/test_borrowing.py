@@ -20,7 +20,7 @@ from lmcourse.grading import worker
 from lmcourse.grading.marking import Work, loans_for, marks_for, questions_in, verdicts_by
 from lmcourse.grading.submission import Cell, read_notebook
 from lmcourse.learner import reports, workfolder
-from lmcourse.web import replies
+from lmcourse.web import checks
 
 from classroom import NAME, lmcourse, mistaken
 from support import CHAPTER, ROOT, TASKS, code_cell, notebook, recording_of, save
@@ -223,13 +223,11 @@ def test_a_figure_and_the_capstone_do_not_call_it_the_learners(kernel):
 def test_a_page_draws_with_an_answer_that_runs_on_borrowed_code():
     using = {"name": "next_token", "lesson": f"{CHAPTER}/4-decoding", "borrowed": ["temperature", "top-k", "top-p"]}
     using["answers"] = {"decoding-order": right("decoding-order")}
-    assert "Drawn with your function" in replies.draw(
-        "lmcourse.figures.language_models.decoding", "decoding", {}, using
-    )
+    assert "Drawn with your function" in checks.draw("lmcourse.figures.language_models.decoding", "decoding", {}, using)
 
 
 def test_a_page_without_solutions_says_where_to_borrow_what_is_not_in_lmcore(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(material, "CODE_ROOT", tmp_path)
-    reply = replies.check("01-neurons/neurons", "backward-pass", {"backward-pass": right("backward-pass")})
+    reply = checks.check(print, "01-neurons/neurons", "backward-pass", {"backward-pass": right("backward-pass")})
     assert reply["offers"] == [] and "no copy of it to lend" in reply["html"]

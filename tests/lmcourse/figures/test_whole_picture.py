@@ -8,7 +8,7 @@ import pytest
 from lmcore.generation import generate
 from lmcourse.figures.language_models import whole_picture as figures
 from lmcourse.figures.story_model import story_model
-from lmcourse.web import replies
+from lmcourse.web import checks
 
 from support import CHAPTER, LESSONS, lesson_id, words_in
 
@@ -40,7 +40,7 @@ def test_every_link_on_the_map_leads_to_a_lesson():
 
 
 def test_in_the_book_the_links_lead_to_pages():
-    drawn = replies.draw(figures.__name__, "course_map", {})
+    drawn = checks.draw(figures.__name__, "course_map", {})
     assert links(drawn, "html") == {lesson.path for lesson in figures.LESSONS.values()}
     assert ".ipynb" not in drawn
 

@@ -95,7 +95,7 @@ def test_every_key_types_in_firefox(firefox, address, name, selector):
         assert firefox.execute_script(f"return ({TEXT_OF})(arguments[0])", field) == piece
 
 
-def test_in_firefox_a_slider_a_wrong_answer_a_right_one_a_reload_and_a_download(firefox, address, downloads):
+def test_in_firefox_a_slider_two_answers_a_cell_a_stop_a_reload_and_a_download(firefox, address, downloads):
     firefox.get(f"{address}{LESSON}.html")
     find(firefox, "article[data-python=ready]")
     figure = ".lm-live[data-figure*='\"chain_rule\"']"
@@ -111,6 +111,17 @@ def test_in_firefox_a_slider_a_wrong_answer_a_right_one_a_reload_and_a_download(
     mistake = TASKS["perplexity"].declared.mistakes[0]
     assert mistake.message in verdict_on("def perplexity(p):\nreturn -np.log(p).sum() / len(p)")
     assert "Passed" in verdict_on("def perplexity(p):\nreturn np.exp(-np.log(p).sum() / len(p))")
+
+    def run_in_scratch(source):
+        type_over(firefox, find(firefox, ".lm-scratch .cm-content"), source.replace("\n", Keys.RETURN))
+        ActionChains(firefox).key_down(Keys.SHIFT).send_keys(Keys.RETURN).key_up(Keys.SHIFT).perform()
+
+    run_in_scratch("mine = perplexity([0.5, 0.125])\nprint('begun')\nwhile True: pass")
+    until(firefox, lambda: "begun" in find(firefox, ".lm-scratch .lm-output").text)
+    find(firefox, ".lm-scratch .lm-button").click()
+    until(firefox, lambda: "your variables are kept" in find(firefox, ".lm-scratch").text)
+    run_in_scratch("print(round(mine, 3))")
+    until(firefox, lambda: find(firefox, ".lm-scratch .lm-output").text.strip() == "4.0")
 
     firefox.refresh()
     assert find(firefox, "#answer-perplexity .lm-passed").is_displayed()

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 NAMES = ["llama_cpp", "generation", "training", "tuning", "codec", "tokenizer", "grading"]
-NAMES += ["course", "figures", "browser", "diagnosis"]
+NAMES += ["course", "figures", "browser", "page_gpt2", "diagnosis"]
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"there is no benchmark {min(unknown)!r}: choose from {', '.join(NAMES)}")

@@ -30,7 +30,7 @@ def scatter(samples: Mapping[str, ArrayLike], real: ArrayLike) -> Card:
     side = min((WIDTH - left - _GAP * (columns - 1)) / columns - 1, 230)
     titles = [wrapped(name, side + _GAP, most=2) for name, _ in clouds]
     heading = _LINE * max(map(len, titles)) + 3
-    shapes, strays, notes = [], [], []
+    shapes, strays, notes = [], [], list[str]()
     for index, ((name, points), title) in enumerate(zip(clouds, titles, strict=True)):
         row, column = divmod(index, columns)
         x, y = left + column * (side + _GAP), heading + row * (heading + side + 38)

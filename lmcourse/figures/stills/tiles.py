@@ -46,7 +46,7 @@ def images(pictures: ArrayLike, titles: Sequence[object], columns: int) -> Card:
                 shapes.append(svg.text(*at, line, anchor, font_size=_LETTERING))
         top += tall + gap
     placed = f"scale({cell:.6g}) translate({gap / 2:g} .5)"
-    cells = svg.group(_cells(levels, corners, signed), transform=placed, shape_rendering="crispEdges")
+    cells = svg.group(_cells(levels, corners, bool(signed)), transform=placed, shape_rendering="crispEdges")
     notes = [] if finite.all() else [f"Pink marks NaN or infinity: {(~finite).sum():,} of {grids.size:,} entries."]
     description = f"Pictures, {len(grids)} in all. Their titles: {'; '.join(filter(None, names)) or 'none'}."
     return Card(top * cell, [cells, *shapes], description, notes)

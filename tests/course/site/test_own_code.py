@@ -57,8 +57,7 @@ def test_the_whole_picture_writes_on_fifteen_answers_and_follows_one_that_breaks
         open_live(page, f"{address}notebooks/{CHAPTER}/9-whole-picture.html")
         story, table = cell_with(page, "a little fox"), cell_with(page, "mine = Assembly")
         shorter = code_in(story).replace("max_tokens=60, rng=rng", "max_tokens=12, temperature=0")
-        story.locator(".cm-content").fill(shorter)
-        written = ran(story)
+        written = ran(typed_into(story, shorter))
         assert table.locator(".lm-output").inner_text().count("✓ yours") == 15 and "parts of yours: 15" in written
         model, tokenizer = load_model("stories"), load_tokenizer("stories")
         prompt = "Once upon a time, there was a little fox who"
@@ -121,8 +120,7 @@ def test_gpt2_is_downloaded_on_a_click_and_writes_the_desktops_tokens_on_the_lea
             open_live(page, f"{address}book/labs/gpt2.html")
             expect(panel).to_contain_text("files are ready")
             assert hub.sent == [*FILES, "model.safetensors"]
-            cell.locator(".cm-content").fill(code_in(cell).replace("10", "3"))
-            written = ran(cell)
+            written = ran(typed_into(cell, code_in(cell).replace("10", "3")))
             assert cell_with(page, "mine = Assembly").locator(".lm-output").inner_text().count("✓ yours") == 14
 
             model, tokenizer, prompt = load_model(GPT2), load_tokenizer(GPT2), "The best way to learn something is"

@@ -8,6 +8,7 @@
 """
 
 import math
+from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
 
@@ -64,8 +65,6 @@ def fit_law(
 
     A few runs settle five numbers poorly. Give the `floor` if it is known, or ask for the exponents to be `tied`.
     """
-    from scipy.optimize import least_squares  # Imported here so that the rest of lmcore needs NumPy alone.
-
     sizes, lengths, measured = _runs(parameters, tokens, losses)
     if floor is not None and not 0 <= floor < measured.min():
         raise ValueError(f"the floor must be at least 0 and below the lowest loss, {measured.min():g}, not {floor:g}")
@@ -80,10 +79,32 @@ def fit_law(
     def errors(numbers: Floats) -> Floats:
         return np.log(law_of(numbers).loss(sizes, lengths) / measured)
 
-    half, bounds = measured.min() / 2, (0, [math.inf, _STEEPEST, math.inf, _STEEPEST, math.inf])
-    starts = ([half, alpha, half, beta, half] for alpha, beta in product((0.2, 0.8), repeat=2))
-    searches = (least_squares(errors, start, bounds=bounds) for start in starts)
-    return law_of(min(searches, key=lambda search: search.cost).x)
+    half, highest = measured.min() / 2, np.array([math.inf, _STEEPEST, math.inf, _STEEPEST, math.inf])
+    starts = (np.array([half, alpha, half, beta, half]) for alpha, beta in product((0.2, 0.8), repeat=2))
+    found = (_least_squares(errors, start, highest) for start in starts)
+    return law_of(min(found, key=lambda numbers: np.sum(errors(numbers) ** 2)))
+
+
+def _least_squares(errors: Callable[[Floats], Floats], numbers: Floats, highest: Floats) -> Floats:
+    """Levenberg and Marquardt's search, among numbers from 0 to `highest`. SciPy has one, but a browser has no SciPy.
+
+    Each step goes to the numbers that would be best if the errors were linear in them. `caution` shortens it.
+    """
+    caution, now = 1.0, errors(numbers)
+    for _ in range(1000):
+        slopes = np.array([(errors(numbers + nudge) - now) / 1e-8 for nudge in 1e-8 * np.eye(len(numbers))])
+        slopes[np.where(slopes @ now > 0, numbers == 0, numbers == highest)] = 0  # These press against a limit.
+        step = np.linalg.solve(slopes @ slopes.T + caution * np.eye(len(numbers)), -slopes @ now)
+        if np.abs(step).max() < 1e-9:
+            break
+        tried = np.clip(numbers + step, 0, highest)
+        with np.errstate(divide="ignore"):
+            after = errors(tried)
+        if after @ after < now @ now:
+            numbers, now, caution = tried, after, max(caution / 3, 1e-14)
+        else:
+            caution *= 4
+    return numbers
 
 
 def _runs(parameters: ArrayLike, tokens: ArrayLike, losses: ArrayLike) -> tuple[Floats, Floats, Floats]:

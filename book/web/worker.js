@@ -75,7 +75,7 @@ async function start(runtime) {
   const archives = [new URL("numpy.zip", runtime), beside("course.zip")].map(download);
   const [python, ...libraries] = await Promise.all([loading, ...archives]);
   for (const library of libraries) python.unpackArchive(library, "zip"); // Into the working folder, on the path.
-  addLazyFile(python, WEIGHTS);
+  addLazyFile(python, `${python.FS.cwd()}/${WEIGHTS}`); // A lesson's cells run in another folder.
   const answer = python.pyimport("lmcourse.web.replies").start();
   return ({ goOn, ...request }) => {
     if (request.files) request.files = mount(python, request.files);

@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.optimize import least_squares
 
 from lmcore.scaling import CHINCHILLA, CHINCHILLA_REFIT, Law, fit_law, training_compute
 
@@ -72,6 +73,19 @@ def test_no_nudge_improves_a_fit_to_noisy_runs(seed):
     law = fit_law(SIZES, TOKENS, noisy)
     nudged = np.array(law) * (1 + 1e-3 * np.vstack([np.eye(5), -np.eye(5)]))
     assert misfit(law) < min(map(misfit, [CHINCHILLA, *nudged]))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_fit_is_as_close_as_scipys_even_where_the_floor_presses_against_zero(seed):
+    rng = np.random.default_rng(seed)
+    law = Law(seed % 2, 30, 0.2, 900, 0.35)
+    noisy = law.loss(SIZES, TOKENS) * rng.lognormal(0, 0.02, SIZES.shape)
+
+    def errors(constants):
+        return np.log(Law(*constants).loss(SIZES, TOKENS) / noisy)
+
+    best, ours = least_squares(errors, law, bounds=(0, np.inf), x_scale="jac"), fit_law(SIZES, TOKENS, noisy)
+    assert min(ours) >= 0 and np.sum(errors(ours) ** 2) / 2 == pytest.approx(best.cost, rel=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ The lessons use these, and you need not read them:
     Loading models        pretrained
     Mimi                  pretrained.mimi
     The pattern compiler  automata, schema
-    Speed                 speed, bpe.speed, tokenizer.shortcuts, automata.index
+    Speed                 speed, products, bpe.speed, tokenizer.shortcuts, automata.index
     Plumbing              arrays, parts
 
 What is there for speed gives the same results as the plain form that it stands in for, and is tested against it.

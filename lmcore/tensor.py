@@ -21,6 +21,7 @@ from numpy.typing import ArrayLike
 
 from lmcore.arrays import Floats, as_floats
 from lmcore.graph import backward_order
+from lmcore.products import times
 from lmcore.shapes import Axes, Shape, require_broadcast, require_product, unbroadcast
 
 Rule = Callable[[Floats], Floats]  # From the gradient of a result to the gradient of one of its inputs.
@@ -115,7 +116,10 @@ class Tensor:
             return (self[None] @ other)[..., 0, :]
         if a.ndim > 2 and b.ndim == 2:  # Matrices that all meet the same one are so many more rows.
             return (self.reshape(-1, len(b)) @ other).reshape(*a.shape[:-1], b.shape[1])
-        return Tensor(a @ b, [(self, lambda gradient: gradient @ b.mT), (other, lambda gradient: a.mT @ gradient)])
+        return Tensor(
+            times(a, b),  # This is a @ b.
+            [(self, lambda gradient: times(gradient, b.mT)), (other, lambda gradient: times(a.mT, gradient))],
+        )
 
     def __neg__(self) -> Tensor:
         return self * -1

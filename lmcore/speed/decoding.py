@@ -19,6 +19,7 @@ from lmcore.functions import gelu
 from lmcore.layers import Dropout, Linear
 from lmcore.norms import LayerNorm, RMSNorm
 from lmcore.positions import rotate
+from lmcore.products import times
 from lmcore.shapes import Shape
 from lmcore.speed.layout import side_by_side
 from lmcore.tensor import Tensor, value_of
@@ -51,7 +52,7 @@ def _projection(layer: SelfAttention) -> Projection:
         weights = side_by_side([part.weights.value for part in parts])
         if weights is not None:
             bias = np.concatenate([_bias(part) for part in parts])
-            return lambda x, shape: x @ weights + bias
+            return lambda x, shape: times(x, weights) + bias
     return lambda x, shape: np.concatenate([_run(part, x, shape) for part in parts], axis=-1)
 
 
@@ -75,7 +76,7 @@ def _block(block: Block, project: Projection, stream: Tensor, cache: KeyValueCac
 
 
 def _linear(layer: Linear, x: Floats, shape: Shape) -> Floats:
-    product = x @ layer.weights.value
+    product = times(x, layer.weights.value)
     if layer.bias is not None:
         product += layer.bias.value
     return product

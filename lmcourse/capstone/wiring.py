@@ -10,6 +10,7 @@ import numpy as np
 from lmcore.arrays import Floats
 from lmcore.attention import SelfAttention
 from lmcore.layers import Linear
+from lmcore.products import times
 from lmcore.tokenizer import BYTES, Tokenizer
 from lmcore.tokenizer.splitting import split_at_markers
 from lmcore.transformer import Config, FeedForward, Transformer
@@ -100,7 +101,11 @@ def logits(run: Wiring, model: Transformer, ids: Sequence[int], last: int = 0) -
         x = run("block", x, partial(norm, block.attention_norm), attend, partial(norm, block.feed_forward_norm), think)
     run.place = "after the last block"
     x = norm(model.norm, x)[-last:]
-    return _apply(model.unembedding, x) if model.unembedding else x.astype(np.float32) @ model.embedding.table.value.T
+    return (
+        _apply(model.unembedding, x)
+        if model.unembedding
+        else times(x.astype(np.float32), model.embedding.table.value.T)
+    )
 
 
 def _apply(layer: Linear, x: Floats) -> Floats:

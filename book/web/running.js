@@ -2,10 +2,12 @@
 import { everySource, isBorrowed } from "./answers.js";
 import { files } from "./files.js";
 import { lackOfGpt2 } from "./gpt2.js";
+import { notePace, pace } from "./pace.js";
 import { button, make, page } from "./page.js";
 import { Crashed, inTurn, python, Stopped } from "./python.js";
 
 const TOO_LONG = 180; // Seconds. Past this a smaller run is offered, if there is one.
+const AFTER_SMALLER = "That assert states what the full run gives, and a cell above holds a smaller one. “Put back” there returns it.";
 const AFRESH = "Python has started afresh. Your code is kept, and the cells that others need will run again.";
 
 // The page's cells: {id, element, editor, changes, output}, and perhaps `seconds`, `smaller` and `isScratch`.
@@ -17,9 +19,12 @@ export const cellsToSend = () => members.filter(({ isScratch }) => !isScratch).m
 
 const isAbove = (one, other) => one.element.compareDocumentPosition(other.element) & Node.DOCUMENT_POSITION_FOLLOWING;
 const upTo = (member) => [...members.filter((other) => !other.isScratch && isAbove(other, member)), member];
-const isSmall = (member) => member.editor.source === member.smaller?.source;
-export const secondsOf = (member) => (isSmall(member) ? member.smaller.seconds : member.seconds) ?? 0;
+const isSmall = (member) => Boolean(member.smaller) && member.editor.source === member.smaller.source;
+const expectedOf = (member) => (isSmall(member) ? member.smaller.seconds : member.seconds) ?? 0;
+export const secondsOf = (member) => pace() * expectedOf(member);
 const total = (some) => some.reduce((sum, member) => sum + secondsOf(member), 0);
+// A project's time depends on whose code runs, so it says nothing about the machine.
+const showsPace = (member) => expectedOf(member) > 0 && !member.isProject && member.editor.source === member.starter;
 
 export function inWords(seconds) {
   if (seconds > 100) return `${Math.round(seconds / 60)} minutes`;
@@ -39,23 +44,25 @@ export function runnerFor(member, onState) {
   let current = null; // The run that is under way: whether it is to stop, and how to stop its present step.
 
   function offerSmaller(plan, reducible) {
-    const seconds = total(plan) - total(reducible) + reducible.reduce((sum, { smaller }) => sum + smaller.seconds, 0);
+    const seconds = total(plan) - total(reducible) + pace() * reducible.reduce((sum, { smaller }) => sum + smaller.seconds, 0);
     const differs = reducible.map(({ smaller }) => smaller.differs).join(" ");
     return new Promise((resolve) => {
       const small = button(`Run a smaller one (${inWords(seconds)})`, () => {
         for (const each of reducible) each.editor.source = each.smaller.source;
         resolve();
       });
-      say(`In a browser this takes about ${inWords(total(plan))}. ${differs} `, small, " ", button("Run it in full", resolve));
+      say(`Here this will take about ${inWords(total(plan))}. ${differs} `, small, " ", button("Run it in full", resolve));
       current.stopStep = resolve;
     }).finally(() => words.contains(document.activeElement) && member.editor.focus());
   }
 
   async function runOne(ask, step, cells, stored) {
     const request = { do: "run", page: page.name, cells: cells.slice(0, cells.findIndex(({ id }) => id === step.id) + 1), stored, files };
-    const onStart = (stop) => ((current.stopStep = stop), step.output.begin());
+    let began;
+    const onStart = (stop) => (([current.stopStep, began] = [stop, performance.now()]), step.output.begin());
     try {
       const reply = await ask(request, { onStart, onPart: step.output.add });
+      if (!reply.error && showsPace(step)) notePace((performance.now() - began) / 1000, expectedOf(step));
       if (reply.lacking && step.editor.source === step.starter) step.output.putBack();
       else step.output.end(reply);
       return reply;
@@ -82,7 +89,8 @@ export function runnerFor(member, onState) {
         const who = step === member ? "This cell" : "A cell that this one needs";
         const kept = member.output.isBuilt ? " What it shows is from when the book was built." : "";
         if (lacking && !done) return say(`${who} uses ${lacking.replaceAll("`", "")}, so it runs only in the notebook.${kept}`);
-        if (error && step === member) return say("It ended in an error.");
+        const isExcused = error?.startsWith("AssertionError") && upTo(member).some(isSmall);
+        if (error && step === member) return say(isExcused ? AFTER_SMALLER : "It ended in an error.");
         if (!done) return say(`${who} ended in an error (${error.slice(0, 120)}). `, goTo(step));
       }
       const seconds = (performance.now() - began) / 1000;

@@ -1,6 +1,7 @@
 """What a page is told about its code cells: their text, what they change, how long they take, and any smaller run."""
 
 import json
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ from lmcourse.errors import CourseError
 from lmcourse.grading.submission import Cell, read_cells
 
 SETTINGS, SECONDS = Path("book/web/pages.toml"), Path("book/web/seconds.json")
+_ASSERT = re.compile(r"^assert .*(?:\n .*)*\n?", re.MULTILINE)  # It states what the full run gives.
 
 
 def settings_of(course: Path) -> dict[str, Any]:
@@ -26,7 +28,7 @@ def described(course: Path, notebook: str, changes: Sequence[Sequence[str]] = ()
         fitting = [each for each in facts if all(old in each.get("starter", "") for old in smaller["change"])]
         if len(fitting) != 1:
             raise CourseError(f"{SETTINGS} has a smaller run that fits {len(fitting)} cells of {name}, and not one")
-        source = fitting[0]["starter"]
+        source = _ASSERT.sub("", fitting[0]["starter"]).rstrip()
         for old, new in smaller["change"].items():
             source = source.replace(old, new)
         time = seconds.get(f"{fitting[0]['id']} smaller", 0)

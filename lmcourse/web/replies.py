@@ -4,7 +4,10 @@ import inspect
 import json
 import pkgutil
 import signal
+import sys
 from collections.abc import Callable, Iterator
+
+from lmcourse.web.long_graphs import free_graphs_in_a_loop
 
 # Each is imported when it is first asked for. It may take `tell`, or yield, to give its reply a part at a time.
 _TASKS = {
@@ -31,6 +34,9 @@ def start() -> Callable[[str, Callable[[str], None]], str]:
         raise Stopped
 
     signal.signal(signal.SIGINT, stop)
+    # Python drops a Stopped that lands in a finaliser. The signal comes again, so there is nothing to report.
+    sys.unraisablehook = lambda dropped: dropped.exc_type is Stopped or sys.__unraisablehook__(dropped)
+    free_graphs_in_a_loop()
     pkgutil.resolve_name("lmcourse.web.checks")
     return answer
 

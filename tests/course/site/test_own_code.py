@@ -68,6 +68,27 @@ def test_the_whole_picture_writes_on_fifteen_answers_and_follows_one_that_breaks
         expect(table.locator(".lm-output")).to_contain_text("The first part at fault: `gelu`")
 
 
+def test_a_slow_machine_is_offered_a_smaller_run_and_a_quick_cell_corrects_its_pace(browser, address):
+    need_runtime()
+    with visitor(browser, address) as page:
+        page.add_init_script("localStorage['lmcourse/pace'] ??= 50")
+        open_live(page, f"{address}notebooks/11-transformer/your-own-gpt.html")
+        cell = cell_with(page, "STEPS, rng = 700")
+        cell.locator(".cm-content").press("Shift+Enter")
+        expect(cell).to_contain_text(re.compile(r"will take about \d+ minutes. .* for 300 steps, not 700"))
+        cell.get_by_role("button", name="Run a smaller one").click()
+        expect(cell.locator(".cm-content")).to_contain_text("STEPS, rng = 300")
+        cell.get_by_role("button", name="Stop").click()
+        expect(cell).to_contain_text("Stopped.")
+        cell.get_by_role("button", name="Put back").click()
+        assert "STEPS, rng = 700" in code_in(cell)
+
+        open_live(page, f"{address}notebooks/03-optimisers/optimisers.html")
+        cells = json.loads(page.locator("#lm-page").text_content())["cells"]
+        ran(page.locator(f"#cell-{next(x['id'] for x in cells if x.get('seconds') and not x['isProject'])}"))
+        assert float(page.evaluate("localStorage['lmcourse/pace']")) == 25
+
+
 class Hub(SimpleHTTPRequestHandler):
     """A copy of the hub's files. It breaks off the first download of the weights."""
 

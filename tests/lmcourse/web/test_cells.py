@@ -83,6 +83,12 @@ def test_a_long_cell_prints_as_it_goes_leaves_the_figures_alive_and_stops_with_n
     assert ran(typed(scratch, "math.floor(np.pi)")).strip() == "3"
 
 
+def test_a_graph_thousands_of_steps_long_is_freed_and_python_goes_on(page):
+    lines = ["from lmcore import scalar, tensor", "for x in scalar.Scalar(0), tensor.Tensor(0.0):"]
+    lines += ["    print(sum([1] * 5000, x).value)"]
+    assert ran(typed(page.locator(".lm-scratch"), "\n".join(lines))).split() == ["5000.0", "5000.0"]
+
+
 def test_an_answer_runs_its_own_lines_and_keeps_what_it_prints(page):
     box = page.locator("#answer-perplexity")
     box.locator(".cm-content").press("ControlOrMeta+End")

@@ -1,5 +1,6 @@
 """Which cells a page runs, and what they show. A browser's Python is the same code, so none is needed here."""
 
+import ast
 import json
 import sys
 
@@ -212,14 +213,15 @@ RUNNING = [f"notebooks/{lesson_id(x)}" for x in LESSONS] + [f"book/labs/{x}" for
 
 
 @pytest.mark.parametrize("notebook", RUNNING)
-def test_the_times_are_of_cells_that_exist_and_what_is_too_long_has_a_smaller_run(notebook):
+def test_the_times_are_of_cells_that_exist_and_a_machine_half_as_fast_can_run_any_page_in_three_minutes(notebook):
     """If this fails, `python benchmarks/cells.py --record NAME` measures that page again."""
     cells = [cell for cell in described(ROOT, notebook) if "starter" in cell]
     times = json.loads((ROOT / SECONDS).read_bytes())[notebook.partition("/")[2]]
     assert {name.split()[0] for name in times} <= {cell["id"] for cell in cells}
-    for cell in cells:
-        assert 0 < cell["smaller"]["seconds"] < cell["seconds"] if "smaller" in cell else cell["seconds"] <= 180
-        assert cell.get("smaller", cell)["seconds"] <= 180
+    assert sum(cell.get("smaller", cell)["seconds"] for cell in cells) <= 90
+    for cell in (cell for cell in cells if "smaller" in cell):
+        assert 0 < cell["smaller"]["seconds"] < 0.7 * cell["seconds"]
+        assert not any(isinstance(node, ast.Assert) for node in ast.parse(cell["smaller"]["source"]).body)
 
 
 @pytest.mark.slow

@@ -15,6 +15,7 @@ from lmcore.pretrained import load_model, load_tokenizer
 from lmcore.pretrained.hub import model_file
 from lmcourse.capstone.answers import home
 from lmcourse.capstone.parts import PARTS
+from lmcourse.web.sheets import sheet_of
 
 from browsing import cell_with, checked, code_in, need_runtime, open_live, paste_answer, ran, typed_into, visitor
 from support import CHAPTER, GPT2, TASKS, hub_model, solutions
@@ -40,9 +41,9 @@ def test_a_project_runs_on_a_stand_in_and_then_on_the_learners_own_stages(browse
         project = page.locator(".lm-cell", has_text="yours(").last
         built = project.locator(".lm-output").inner_text()
         assert ran(project) == built and "A stand-in runs here" in built
-        stages = re.findall(r'"([\w-]+)"', re.search(r"yours\((.*?)\)", code_in(project), re.DOTALL)[1])
+        stages = [x for x in sheet_of(f"{CHAPTER}/1-prediction").automatic if f'"{x.id}"' in code_in(project)]
         for name, source in solutions("1-prediction").items():
-            if name in stages or any(name in TASKS[stage].declared.builds_on for stage in stages):
+            if any(name in (stage.id, *stage.builds_on) for stage in stages):
                 assert "Passed" in checked(paste_answer(page, name, source))
         box, *results = ran(project).splitlines()
         assert box.startswith("This is your code") and results and results == built.splitlines()[1:]
@@ -176,6 +177,6 @@ def test_chosen_files_are_known_by_what_they_hold_and_the_tokenizer_gets_its_box
             expect(panel).to_contain_text(words)
         cell = cell_with(page, "live(cutter")
         ran(cell)
-        cell.locator("input[type=text]").press("Home")
+        cell.get_by_role("textbox").last.press("Home")
         page.keyboard.type(" ")
-        expect(cell.locator("figure")).to_contain_text("␣unbelievable")
+        expect(cell.get_by_role("figure")).to_contain_text("␣unbelievable")

@@ -22,7 +22,7 @@ def pytest_xdist_setupnodes():
 
 def pytest_collection_modifyitems(items):
     """The longest files go first. Or one is begun at the end, and runs for minutes beside an idle core."""
-    longest = ["test_routes.py", "test_pages.py", "test_lessons_live.py", "test_lessons.py", "test_exercises.py"]
+    longest = ["test_routes.py", "test_pages.py", "test_lessons.py", "test_lessons_live.py", "test_exercises.py"]
     items.sort(key=lambda item: longest.index(item.path.name) if item.path.name in longest else len(longest))
 
 

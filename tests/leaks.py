@@ -5,6 +5,7 @@ import json
 import re
 
 from lmcourse.authoring.declaration import Written, tidy
+from lmcourse.authoring.search import INDEX
 from lmcourse.exercises.record import BY_HAND
 
 from support import TASKS
@@ -46,7 +47,10 @@ def leaks(folder):
     for path in folder.rglob("*"):
         if path.is_file() and "_static" not in path.parts and path.stem != "extending":  # That shows how to author.
             text = path.read_text(encoding="utf-8", errors="ignore")
-            if path.suffix in (".ipynb", ".json"):
+            if path.name == INDEX:
+                places = json.loads(text[text.index("[") : text.rindex("]") + 1])
+                text = strings_in([place for place in places if "/extending.html" not in place["address"]])
+            elif path.suffix in (".ipynb", ".json"):
                 text = strings_in(json.loads(text))
             texts.append(html.unescape(re.sub(r"<[^>]+>", "", text)) if path.suffix == ".html" else text)
     assert texts

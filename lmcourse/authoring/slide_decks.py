@@ -52,8 +52,7 @@ def deck_of(sections: Sequence[Section], outline: str | None, terms: Sequence[Te
     slides = list(_led_into(parts) if outline is None else _outlined(parts, outline))
     taken = {place for place, slide in slides if slide.kind != "prose"}
     for place, part in enumerate(parts):
-        is_repeat = part.kind == "figure" and any(earlier.name == part.name for earlier in parts[:place])
-        if part.kind in _STAND_ALONE and place not in taken and not is_repeat:
+        if part.kind in _STAND_ALONE and place not in taken:
             slides.append((place, Slide(part.title, part.body, part.kind)))
     aims = BeautifulSoup(parts[0].body if parts else "", "html.parser").select_one("p")
     deck = [Slide(escape(sections[0].heading), str(aims or ""), "title")]

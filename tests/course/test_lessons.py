@@ -78,10 +78,14 @@ def test_the_instructors_notebook_has_been_run_and_passed_every_check(lesson):
         assert "\r" not in printed, "print something after `train`, to rub out the last of its progress bar"
 
 
-@pytest.mark.parametrize(
-    "lesson",
-    [pytest.param(x, marks=() if lesson_id(x) in QUICK else pytest.mark.slow, id=lesson_id(x)) for x in LESSONS],
-)
+def marks_of(lesson):
+    """Building the book runs the sequel's lessons too, with their asserts."""
+    if lesson_id(lesson) in QUICK:
+        return []
+    return [pytest.mark.slow, pytest.mark.sweep] if lesson.chapter == "sequel" else [pytest.mark.slow]
+
+
+@pytest.mark.parametrize("lesson", [pytest.param(x, marks=marks_of(x), id=lesson_id(x)) for x in LESSONS])
 def test_the_instructors_notebook_passes_strict_nbval(lesson):
     done = nbval(path := lesson.path.with_suffix(".ipynb"))
     assert done.returncode == 0, done.stdout[-4000:]
@@ -101,8 +105,14 @@ def test_the_book_sends_its_reader_to_a_notebook_only_for_what_a_page_cannot_do(
     assert "data-book" not in prose
 
 
+LABS = [
+    pytest.param(path, marks=pytest.mark.sweep if path.stem == "lora" else (), id=path.stem)
+    for path in sorted(ROOT.glob("book/labs/*.ipynb"))
+]
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("path", sorted(ROOT.glob("book/labs/*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", LABS)
 def test_a_lab_still_gives_its_stored_outputs(path, tmp_path):
     for model in (GPT2, SMOL, MIMI):
         if model in path.read_text(encoding="utf-8"):

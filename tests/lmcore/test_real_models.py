@@ -52,7 +52,10 @@ any_text = st.text(st.characters(exclude_categories=["Cs", "Cn"]), max_size=8)
 texts_to_cut = st.lists(st.sampled_from([*AWKWARD, "<|endoftext|>", "<|im_end|>"]) | any_text, max_size=12).map("".join)
 
 
-@pytest.fixture(scope="module", params=["openai-community/gpt2", "distilbert/distilgpt2", SMOL])
+@pytest.fixture(
+    scope="module",
+    params=["openai-community/gpt2", pytest.param("distilbert/distilgpt2", marks=pytest.mark.sweep), SMOL],
+)
 def pair(request):
     hub, torch, folder = peer("transformers"), peer("torch"), hub_model(request.param)
     theirs = hub.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32).eval().requires_grad_(False)

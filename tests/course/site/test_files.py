@@ -65,4 +65,4 @@ def test_the_appendices_are_filled_in(site):
 
 def test_a_page_has_the_books_words_and_not_the_notebooks(site):
     words = words_in((site / "notebooks" / "01-neurons" / "neurons.html").read_text(encoding="utf-8"))
-    assert "The code on this page has already been run" in words and "Shift+Enter" not in words
+    assert "what it gave when this book was built" in words and "Click the cell below" not in words

@@ -27,23 +27,26 @@ def with_mistake(name):
     return TASKS[name].declared.mistakes[0].source(ANSWERS[name])
 
 
+ANOTHER_DESIGN = {name: tidy(TASKS[name].declared.also_right[-1]) for name in ANSWERS}
+
+
 @pytest.mark.slow
-def test_each_design_gives_the_logits_and_the_text_of_transformers(tmp_path, capsys):
+@pytest.mark.parametrize("answers", [ANSWERS, pytest.param(ANOTHER_DESIGN, marks=pytest.mark.sweep)])
+def test_each_design_gives_the_logits_and_the_text_of_transformers(tmp_path, capsys, answers):
     torch, folder, ids = peer("torch"), hub_model(GPT2), [464, 3797, 3332, 319, 262]
     theirs = peer("transformers").GPT2LMHeadModel.from_pretrained(folder)
     expected = theirs(torch.tensor([ids])).logits.detach().numpy()
     written = theirs.generate(torch.tensor([ids]), max_new_tokens=3, do_sample=False)[0, len(ids) :].tolist()
     del theirs
     weights = {name: Tensor(array) for name, array in load_file(folder / "model.safetensors").items()}
-    for answers in (ANSWERS, {name: tidy(TASKS[name].declared.also_right[-1]) for name in ANSWERS}):
-        my = saved(tmp_path, answers)
-        assert ALL_YOURS in capsys.readouterr().out and not is_borrowed(my.gpt)
+    my = saved(tmp_path, answers)
+    assert ALL_YOURS in capsys.readouterr().out and not is_borrowed(my.gpt)
 
-        def model(given, my=my):
-            return my.gpt(given, weights, 12, 12)
+    def model(given):
+        return my.gpt(given, weights, 12, 12)
 
-        np.testing.assert_allclose(model(np.array([ids])).value, expected, atol=0.005)
-        assert list(my.write(model, ids, 3, 1024, 0, np.random.default_rng(0))) == written
+    np.testing.assert_allclose(model(np.array([ids])).value, expected, atol=0.005)
+    assert list(my.write(model, ids, 3, 1024, 0, np.random.default_rng(0))) == written
 
 
 def test_a_wrong_part_keeps_the_model_out_of_the_lab_and_the_sampler_in(tmp_path, capsys):

@@ -240,8 +240,9 @@ class RandomTerm(RuleBasedStateMachine):
                 )
 
 
-def test_the_course_and_the_model_always_agree(term):
+@pytest.mark.parametrize("terms", [4, pytest.param(12, marks=pytest.mark.sweep)])
+def test_the_course_and_the_model_always_agree(term, terms):
     limits = settings(
-        max_examples=12, stateful_step_count=25, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
+        max_examples=terms, stateful_step_count=25, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
     )
     run_state_machine_as_test(RandomTerm, settings=limits)

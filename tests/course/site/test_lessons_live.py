@@ -99,7 +99,8 @@ def edit_and_run_a_cell(page):
     """The first that prints, and that comes before anything slow. It must give what it gave on the desktop."""
     cells = [x for x in json.loads(page.locator("#lm-page").text_content())["cells"] if "starter" in x]
     quick = [cells[0], *takewhile(lambda cell: cell["seconds"] < 5, cells[1:])]
-    printing = [x for x in quick if "print(" in x["starter"] and "gap" not in x["starter"]]  # A gap is rounding.
+    may_differ = re.compile("Assembly|gap")  # One finds a work folder only in the page, and the other is rounding.
+    printing = [x for x in quick if "print(" in x["starter"] and not may_differ.search(x["starter"])]
     cell = page.locator(f"#cell-{(printing or quick)[0]['id']}")
     built = cell.locator(".lm-output").inner_text()
     cell.locator(".cm-content").press("ControlOrMeta+End")

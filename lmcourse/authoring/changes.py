@@ -25,13 +25,9 @@ class Watch:
             return self.changes.append([])
         hidden = self._shell.user_ns_hidden
         variables = {name: x for name, x in self._shell.user_ns.items() if name[0] != "_" and name not in hidden}
-        self._before = now = contents_of(variables)
+        self._before = now = {name: (id(value), _checksum(value)) for name, value in variables.items()}
         kept = [name for name in now if name in before and now[name][0] == before[name][0]]
         self.changes.append([x for x in kept if now[x] != before[x] or (now[x][1] is None and x in source)])
-
-
-def contents_of(variables: dict[str, Any]) -> _Contents:
-    return {name: (id(value), _checksum(value)) for name, value in variables.items()}
 
 
 def _checksum(value: object) -> int | None:

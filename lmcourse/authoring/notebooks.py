@@ -1,7 +1,6 @@
 """A lesson as a notebook: the instructor's copy or the student's."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -14,6 +13,7 @@ from lmcourse.authoring.lesson import Task, Varying
 from lmcourse.authoring.offers import offer
 from lmcourse.authoring.recording import Recording
 from lmcourse.exercises.record import Case
+from lmcourse.grading.editions import cell_ids
 from lmcourse.grading.submission import WRITTEN_STUB, digest
 from lmcourse.markup import folded
 
@@ -59,11 +59,9 @@ def build_notebook(recording: Recording, instructor: bool, offers: bool = False)
                 names = next(record.names for record in recording.sheet.exercises if record.id == part.id)
                 cells.append(_practice(part.id, names, recording.practice[part.id]))
     cells.insert(1, v4.new_markdown_cell(_ALONE, metadata={"tags": ["remove-cell"]}))  # Not in the book.
-    seen: Counter[str] = Counter()
-    for cell in cells:
-        name = cell.metadata.get("nbgrader", {}).get("grade_id") or digest(cell.source)
-        seen[name] += 1
-        cell.id = name if seen[name] == 1 else f"{name}-{seen[name]}"
+    ids = cell_ids(cell.metadata.get("nbgrader", {}).get("grade_id") or digest(cell.source) for cell in cells)
+    for cell, name in zip(cells, ids, strict=True):
+        cell.id = name
         if "nbgrader" in cell.metadata and not instructor:
             cell.metadata.nbgrader.update(cell_type=cell.cell_type, checksum=compute_checksum(cell))
     metadata = {

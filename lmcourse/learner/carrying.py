@@ -8,9 +8,9 @@ from textwrap import indent
 
 from lmcourse.exercises.record import Sheet
 from lmcourse.exercises.statements import statements
+from lmcourse.grading.editions import Stored, text_of
 from lmcourse.grading.extract import Extractor
 from lmcourse.grading.submission import Cell, cell_from, digest
-from lmcourse.learner.editions import Stored, text_of
 
 SET_ASIDE = "## Set aside by the update"
 _WHY_SET_ASIDE = "These are yours, and had no place above. Copy what you want, and delete the rest."

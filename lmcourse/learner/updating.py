@@ -10,11 +10,11 @@ from pathlib import Path
 from lmcourse.errors import CourseError
 from lmcourse.exercises.record import SUFFIX, Sheet, installed_sheets
 from lmcourse.files import write_file
+from lmcourse.grading.editions import Stored, course_cells, is_current, name_of
 from lmcourse.grading.marking import mark_notebook
 from lmcourse.grading.modules import with_modules_beside
 from lmcourse.grading.submission import EARLIER, Notebook, read_notebook, sheets_in
 from lmcourse.learner.carrying import Carried, carry
-from lmcourse.learner.editions import Stored, course_cells, is_current, name_of
 from lmcourse.learner.workfolder import course_files
 
 

@@ -14,7 +14,7 @@ from lmcourse.material import CODE_ROOT
 from lmcourse.web.runtime import fetch_runtime, run
 
 _SHIPPED = ["lmcore/**/*.py", "lmcore/**/*.txt", "lmcore/**/*.json", "lmcourse/*.py"]
-_SHIPPED += ["lmcourse/learner/released_cells.json"]
+_SHIPPED += ["lmcourse/grading/released_cells.json"]
 _SHIPPED += [f"lmcourse/{part}/**/*.py" for part in ("capstone", "diagnosis", "exercises", "figures", "grading", "web")]
 
 

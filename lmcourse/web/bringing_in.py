@@ -23,7 +23,7 @@ from lmcourse.web.kept_work import (
 )
 from lmcourse.web.notebook_work import work_in_notebook
 
-FORMAT, VERSION = "lmcourse-backup", 1  # As book/web/backup.js writes it.
+FORMAT, VERSION = "lmcourse-backup", 1  # As book/web/backup-files.js writes it.
 MOST_BYTES = 50_000_000  # A browser stores a tenth of this, but a notebook has outputs too.
 _KINDS = ("answer", "edited cell", "scratch cell", "borrowed exercise", "earlier version")
 

@@ -1,12 +1,11 @@
 """The entries that book/web/answers.js keeps in a browser, and adding to them without losing any."""
 
-import json
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
-from lmcourse import material
 from lmcourse.exercises.record import installed_sheets
+from lmcourse.grading.editions import released_cells
 from lmcourse.grading.submission import digest
 
 VERSION = 1
@@ -53,13 +52,6 @@ def is_work(name: str, source: str) -> bool:
     if name.startswith("cell.") and not name.endswith(f".{SCRATCH}"):
         return not name.rpartition(".")[2].startswith(digest(source))
     return bool(source.strip()) and digest(source) not in _starters().get(name, ())
-
-
-@cache
-def released_cells(lesson: str) -> frozenset[str]:
-    """The digests of its cells in version 0.1, whose notebooks list none."""
-    released = json.loads((material.CODE_ROOT / "lmcourse" / "learner" / "released_cells.json").read_bytes())
-    return frozenset(released.get(lesson, "").split())
 
 
 @cache

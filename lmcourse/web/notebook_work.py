@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from textwrap import indent
@@ -11,10 +10,11 @@ from textwrap import indent
 from lmcourse.errors import CourseError
 from lmcourse.exercises.loans import can_borrow
 from lmcourse.exercises.record import WRITTEN, Sheet, installed_sheets
+from lmcourse.grading.editions import cell_ids, edition_of, released_cells
 from lmcourse.grading.submission import LONGEST_CELL, Cell, Notebook, digest, parse_notebook, sheets_in, written_answer
 from lmcourse.markup import listed
 from lmcourse.web.gathering import HEADER, Gatherer
-from lmcourse.web.kept_work import ANSWER, BORROWED, SCRATCH, SET_ASIDE, Entries, cell_key, entry, released_cells
+from lmcourse.web.kept_work import ANSWER, BORROWED, SCRATCH, SET_ASIDE, Entries, cell_key, entry
 
 _BORROWING = re.compile(
     r"^(?:from lmcourse import borrow(?:; *|$))?(?:(?:lmcourse\.)?borrow\([^()\n]*\)|(?<=borrow)) *$\n?", re.MULTILINE
@@ -35,23 +35,8 @@ def work_in_notebook(name: str, content: bytes) -> tuple[Sheet, Entries, list[st
     if any(len(cell.source) >= LONGEST_CELL for cell in notebook.cells):
         advice = "shorten it, and save the notebook again"
         raise CourseError(f"{name} has a cell of {LONGEST_CELL:,} characters or more: {advice}")
-    reading = _Reading(notebook, sheets[0], _edition_in(content))
+    reading = _Reading(notebook, sheets[0], edition_of(json.loads(content)))
     return sheets[0], reading.entries, reading.notes
-
-
-def _edition_in(content: bytes) -> list[str]:
-    match json.loads(content):
-        case {"metadata": {"lmcourse": {"cells": str(digests)}}}:
-            return digests.split()
-    return []
-
-
-def _cell_ids(sheet: Sheet) -> Iterator[str]:
-    """Those of the lesson's code cells, as `lmcourse sync` gives them."""
-    seen: Counter[str] = Counter()
-    for name in map(digest, sheet.lesson):
-        seen[name] += 1
-        yield name if seen[name] == 1 else f"{name}-{seen[name]}"
 
 
 class _Reading:
@@ -59,7 +44,7 @@ class _Reading:
         self._notebook, self._sheet, self._lesson = notebook, sheet, f"{sheet.chapter}/{sheet.name}"
         self.entries: Entries = {}
         self.notes: list[str] = []
-        cells, ids = notebook.cells, set(_cell_ids(sheet))
+        cells, ids = notebook.cells, set(cell_ids(map(digest, sheet.lesson)))
         known = {*edition, *released_cells(self._lesson), *ids, *(digest(each.starter) for each in sheet.automatic)}
         known |= {digest(cell.source) for cell in cells if (cell.id or "").startswith(digest(cell.source))}
         self._ours = {at for at, cell in enumerate(cells) if digest(cell.source) in known or not cell.source.strip()}

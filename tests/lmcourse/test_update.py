@@ -10,11 +10,11 @@ from typer.testing import CliRunner
 
 from lmcourse.cli import app
 from lmcourse.exercises.record import installed_sheets
+from lmcourse.grading.editions import course_cells, edition_of, text_of
 from lmcourse.grading.marking import mark_notebook
 from lmcourse.grading.student_files import written_answers
 from lmcourse.grading.submission import EARLIER, digest, read_notebook
 from lmcourse.learner.carrying import SET_ASIDE, carry
-from lmcourse.learner.editions import course_cells, edition_of, text_of
 
 from support import CHAPTER, RELEASED, ROOT, TASKS, code_cell, notebook, position, run, save
 

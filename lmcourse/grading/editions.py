@@ -1,6 +1,8 @@
 """Telling the course's own cells from a learner's, in any edition of a notebook."""
 
 import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -25,7 +27,7 @@ def edition_of(notebook: Stored) -> list[str]:
 
 def course_cells(notebook: Stored, newest: Stored, name: str) -> set[str]:
     """The digests of all that is known to be the course's, in the notebook whose place is `name`."""
-    return {*edition_of(notebook), *edition_of(newest), *_released().get(name, "").split()}
+    return {*edition_of(notebook), *edition_of(newest), *released_cells(name)}
 
 
 def is_current(notebook: Stored, newest: Stored) -> bool:
@@ -39,6 +41,16 @@ def name_of(path: Path) -> str:
     return f"{path.parent.name}/{path.stem}"
 
 
+def cell_ids(names: Iterable[str]) -> Iterator[str]:
+    """A cell's id is its exercise's id or its digest, numbered if an earlier cell has the same."""
+    seen: Counter[str] = Counter()
+    for name in names:
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name}-{seen[name]}"
+
+
 @cache
-def _released() -> dict[str, str]:
-    return dict(json.loads(files(__package__).joinpath("released_cells.json").read_bytes()))
+def released_cells(name: str) -> frozenset[str]:
+    """The digests of that notebook's cells in version 0.1."""
+    released = json.loads(files(__package__).joinpath("released_cells.json").read_bytes())
+    return frozenset(released.get(name, "").split())

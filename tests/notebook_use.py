@@ -42,10 +42,12 @@ def idle(page):
     expect(page.get_by_text(re.compile(r"\| Idle"))).to_be_visible()
 
 
-def choose(page, menu, item):
+def run_from_menu(page, item):
+    """Seconds later JupyterLab scrolls to the active cell and focuses it, and a click or key at that moment is lost."""
     idle(page)
-    page.get_by_role("menuitem", name=menu, exact=True).click()
+    page.get_by_role("menuitem", name="Run", exact=True).click()
     page.get_by_text(item, exact=True).click()
+    expect(page.locator(".jp-Cell.jp-mod-active")).to_be_focused()
 
 
 def cell_with(page, text):

@@ -10,7 +10,7 @@ from lmcourse.grading.submission import WRITTEN_STUB, read_cells, written_answer
 
 from browsing import PRINTABLE
 from classroom import NAME, WRITTEN
-from notebook_use import at, cell_with, choose, idle, jupyter, private_jupyter, run_cell, save_notebook, tab
+from notebook_use import at, cell_with, idle, jupyter, private_jupyter, run_cell, run_from_menu, save_notebook, tab
 from support import CHAPTER, RELEASED, TASKS, notebook, run, save
 
 pytestmark = pytest.mark.slow
@@ -30,7 +30,7 @@ def test_start_opens_the_first_lesson_with_no_news_and_no_validate_button(browse
 
 def test_a_lesson_is_worked_saved_and_taken_up_the_next_day(browser, tmp_path):
     with jupyter(START, tmp_path) as address, tab(browser, at(address, LESSON)) as page:
-        choose(page, "Run", "Run All Cells")
+        run_from_menu(page, "Run All Cells")
         figure, verdict = cell_with(page, "figures.chain_rule"), cell_with(page, 'check("chain-rule-by-hand")')
         expect(figure.locator(".lm-figure")).to_contain_text("0.2 × 0.1 × 0.5 = 0.01")
         figure.locator(".noUi-handle").nth(1).click()
@@ -61,7 +61,7 @@ def test_a_lesson_is_worked_saved_and_taken_up_the_next_day(browser, tmp_path):
         run_cell(figure)
         expect(figure).to_contain_text("live comes from a cell that has not been run")
         assert "NameError" not in figure.inner_text()
-        choose(page, "Run", "Run All Above Selected Cell")
+        run_from_menu(page, "Run All Above Selected Cell")
         run_cell(figure)
         expect(figure.locator(".noUi-handle")).to_have_count(3)
         run_cell(figure, "lvie(figures.chain_rule)")  # A slip is still shown as one.
@@ -78,7 +78,7 @@ def test_a_notebook_that_the_first_release_saved_shows_its_stills_and_says_what_
         assert page.get_by_text("model not found").count() == 0
         run_cell(verdict := cell_with(page, 'check("chain-rule-by-hand")'))
         expect(verdict).to_contain_text("check comes from a cell that has not been run")
-        choose(page, "Run", "Run All Above Selected Cell")
+        run_from_menu(page, "Run All Above Selected Cell")
         run_cell(verdict)
         expect(verdict).to_contain_text("Passed")
 
@@ -91,7 +91,7 @@ def test_an_updated_notebook_keeps_its_answer_and_runs_a_project_that_is_typed_i
     first_line = f"# exercise: {(stage := 'prediction-character-model')}"
     right = f"{first_line}\n{TASKS[stage].solution}"
     with jupyter(START, tmp_path) as address, tab(browser, at(address, LESSON), 30_000) as page:
-        choose(page, "Run", "Run All Cells")
+        run_from_menu(page, "Run All Cells")
         verdict, project = cell_with(page, f'check("{stage}")'), cell_with(page, f'yours("{stage}")')
         expect(project).to_contain_text("A stand-in runs here")
         expect(cell_with(page, 'check("chain-rule-by-hand")')).to_contain_text("Passed")
@@ -126,7 +126,7 @@ def test_the_map_opens_a_chapter_and_the_capstone_finds_a_saved_answer(browser, 
     answer = {"gelu": TASKS["gelu"].solution}
     save(notebook("transformer", answer, "11-transformer"), tmp_path / "work" / "11-transformer" / "transformer.ipynb")
     with jupyter(START, tmp_path) as address, tab(browser, at(address, f"{CHAPTER}/9-whole-picture"), 6000) as page:
-        choose(page, "Run", "Run All Cells")
+        run_from_menu(page, "Run All Cells")
         expect(page.locator(".jp-CodeCell", has_text="print(mine)")).to_contain_text("Parts of yours at work: 1 of 15")
         with page.expect_popup() as opened:
             page.locator(".lm-figure a", has_text="2 Loss").click()

@@ -4,6 +4,7 @@ No sentence is cut out of the lesson's prose. Terms are defined in the glossary'
 introduced in the outline's, since both are written to be read alone.
 """
 
+import json
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -52,7 +53,8 @@ def deck_of(sections: Sequence[Section], outline: str | None, terms: Sequence[Te
     slides = list(_led_into(parts) if outline is None else _outlined(parts, outline))
     taken = {place for place, slide in slides if slide.kind != "prose"}
     for place, part in enumerate(parts):
-        if part.kind in _STAND_ALONE and place not in taken:
+        is_repeat = part.kind == "figure" and _picture(part) in map(_picture, parts[:place])
+        if part.kind in _STAND_ALONE and place not in taken and not is_repeat:
             slides.append((place, Slide(part.title, part.body, part.kind)))
     aims = BeautifulSoup(parts[0].body if parts else "", "html.parser").select_one("p")
     deck = [Slide(escape(sections[0].heading), str(aims or ""), "title")]
@@ -65,6 +67,14 @@ def deck_of(sections: Sequence[Section], outline: str | None, terms: Sequence[Te
             deck += [*_definitions(waiting), item]
             waiting = []
     return [*deck, *_definitions(waiting)]
+
+
+def _picture(part: Part) -> tuple[str, object] | None:
+    """A figure's caption and settings. A lesson may show it again on the learner's function, which a slide lacks."""
+    if part.kind != "figure":
+        return None
+    live = BeautifulSoup(part.body, "html.parser").select_one("[data-figure]")
+    return part.name, live and json.loads(str(live["data-figure"]))["controls"]
 
 
 def _led_into(parts: Sequence[Part]) -> Iterator[tuple[int, Slide]]:

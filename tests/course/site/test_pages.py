@@ -92,7 +92,8 @@ def test_a_lessons_slides_hold_its_figures_and_each_fits(browser, address, lesso
         page.route("**/live.js", lambda route: route.fulfill(body=""))
         page.goto(f"{address}notebooks/{lesson_id(lesson)}-slides.html")
         page.evaluate("MathJax.startup.promise")
-        assert page.locator(".lm-figure").count() == lesson.path.read_text(encoding="utf-8").count("\nlive(")
+        calls = re.findall(r"^live\(.*", lesson.path.read_text(encoding="utf-8"), re.MULTILINE)
+        assert page.locator(".lm-figure").count() == len({re.sub(r", using=\w+", "", call) for call in calls})
         assert page.locator("mjx-merror").count() == 0
         expect(page.locator("h2").last).to_have_text("What to remember")
         page.wait_for_function(SLIDES_FIT, timeout=10_000)

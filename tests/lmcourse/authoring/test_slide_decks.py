@@ -1,5 +1,8 @@
 """What goes on to a lesson's slides, and in what order."""
 
+import json
+import re
+
 import pytest
 
 from lmcourse.authoring.slide_decks import deck_of, terms_of
@@ -36,6 +39,19 @@ def deck(outline, glossary=""):
 
 def test_nothing_of_the_running_prose_goes_on_a_slide():
     assert deck("") == [("Coins", "Aims. Count."), FIGURE, *ENDING]
+
+
+@pytest.mark.parametrize("outline", [None, "", "> The same coin"])
+def test_a_figure_is_shown_again_only_at_other_settings(outline):
+    def cell(caption, throws, using=None):
+        facts = json.dumps({"using": using, "controls": {"throws": {"value": throws}}})
+        figure = f'<figure class="lm-figure">{throws}<figcaption>{caption}</figcaption></figure>'
+        return f"<div class=cell><div class=lm-live data-figure='{facts}'>{figure}</div></div>"
+
+    cells = cell("The same coin.", 3) + cell("A die.", 3) + cell("The same coin.", 3, "mine") + cell("A die.", 4)
+    page = re.sub(r".*lm-figure.*", cells, PAGE)
+    shown = [words_in(slide.body) for slide in deck_of(sections_of(page), outline, []) if slide.kind == "figure"]
+    assert shown == ["The same coin. 3 The same coin.", "A die. 3 A die.", "A die. 4 A die."]
 
 
 def test_an_outline_introduces_what_it_quotes_and_each_slide_keeps_its_place_in_the_lesson():

@@ -48,6 +48,8 @@ def saved_notebooks(
     elif astray or not any((root / sheet.chapter).is_dir() for sheet in sheets.values()):
         where = "This is not running in" if folder == ABOVE else f"{folder} is not"
         notes.append(f"{where} a folder that `lmcourse start` made, so no notebook was read.")
+        if astray:  # The outputs that the book shows at first were made in this way.
+            notes[-1] += " A cell that you run in the book reads the answers in your browser instead."
     else:
         for path, sheet in sheets.items():
             try:

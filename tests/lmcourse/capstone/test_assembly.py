@@ -290,6 +290,7 @@ def test_the_folder_above_is_read_only_from_inside_a_work_folder(tmp_path, monke
     monkeypatch.chdir(tmp_path / place)
     mine = Assembly(*story_model())
     assert len(mine.yours) == count and ("no notebook was read" in said(mine)) == (count == 0)
+    assert ("answers in your browser" in said(mine)) == (count == 0)  # The book shows this until the cell is run.
 
 
 def test_a_function_that_is_passed_in_takes_the_place_of_the_notebooks(tmp_path):

@@ -52,8 +52,9 @@ def deck_of(sections: Sequence[Section], outline: str | None, terms: Sequence[Te
     parts = [part for section in sections for part in section.parts]
     slides = list(_led_into(parts) if outline is None else _outlined(parts, outline))
     taken = {place for place, slide in slides if slide.kind != "prose"}
+    pictures = {place: _picture(part) for place, part in enumerate(parts) if part.kind == "figure"}
     for place, part in enumerate(parts):
-        is_repeat = part.kind == "figure" and _picture(part) in map(_picture, parts[:place])
+        is_repeat = any(earlier < place and picture == pictures.get(place) for earlier, picture in pictures.items())
         if part.kind in _STAND_ALONE and place not in taken and not is_repeat:
             slides.append((place, Slide(part.title, part.body, part.kind)))
     aims = BeautifulSoup(parts[0].body if parts else "", "html.parser").select_one("p")
@@ -69,10 +70,8 @@ def deck_of(sections: Sequence[Section], outline: str | None, terms: Sequence[Te
     return [*deck, *_definitions(waiting)]
 
 
-def _picture(part: Part) -> tuple[str, object] | None:
+def _picture(part: Part) -> tuple[str, object]:
     """A figure's caption and settings. A lesson may show it again on the learner's function, which a slide lacks."""
-    if part.kind != "figure":
-        return None
     live = BeautifulSoup(part.body, "html.parser").select_one("[data-figure]")
     return part.name, live and json.loads(str(live["data-figure"]))["controls"]
 
